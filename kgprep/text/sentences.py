@@ -1,0 +1,161 @@
+"""Sentence splitting for a whole column of English texts at once.
+
+Texts are cut at every possible boundary. Each cut is then judged by the piece before it and the piece
+after it, and the pieces between the cuts that stand are joined again.
+"""
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+_CLOSERS = r"""["'”’»)\]]*"""
+_OPENERS = r"""["'“‘«(\[]*"""
+_CITATION = r"\[[0-9][0-9,–\- ]{0,20}\]"
+_STOP = rf"[.?!…]{_CLOSERS}(?:{_CITATION})?"
+_FOOTNOTED_STOP = r"[a-z]{4}\.[0-9]{1,3}(?:[,–-][0-9]{1,3})*"
+_PIECE = rf"(?s).*?(?:(?:{_STOP}|{_FOOTNOTED_STOP})\s+|[。！？][」』”]?\s*|\n\s*|$)"
+
+_NEVER_LAST = (
+    r"Mr|Mrs|Ms|Messrs|Dr|Drs|Prof|Profs|Rev|Hon|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|St|Mt|"
+    r"[Ee]\. ?g|[Ii]\. ?e|eg|ie|[Cc]f|c\.f|viz|vs|v|approx|incl|excl|resp|Dept|Univ|Natl|Acad|Proc"
+)
+_BEFORE_NUMBER = (
+    r"(?i:figs?|tab|eqs?|eqn|refs?|nos?|nr|vols?|pp?|arts?|secs?|sect|ch|chap|chr|paras?|suppl?|cat|ca|"
+    r"ver|ed|ext|tel|est|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)|c|Rs"
+)
+_SOMETIMES_LAST = (
+    r"al|etc|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Ph\.D|spp?|subsp|var|wt|Ave|Blvd|Calif|Mass|Cir|Ct|App|Stat|"
+    r"Supp|Fed|Reg|Civ|Biol|Chem|Sci|Med|(?:[A-Za-z]\.-?)+[A-Za-z]|\.\."
+)
+# A capital after a name or a word that leads to one is an initial; in "vitamin D." it is not.
+_INITIAL = r"(?:^|[(,;]\s*|(?-u:\b)(?:[A-Z][a-z]+|by|and|to|from|of|with|thanks?)\s+)[A-Z]"
+_FIRST_WORDS = (
+    r"The|This|These|That|Those|There|They|Their|It|Its|We|Our|He|She|His|Her|I|You|An?|In|On|At|As|For|To|"
+    r"Of|By|With|From|If|When|While|After|Although|Because|Since|But|And|So|However|Thus|Therefore|"
+    r"Moreover|Furthermore|Finally|All|Both|Each|No|Some|Most|Such|What|Here|Now|Please"
+)
+_ENUMERATOR = r"(?:[0-9]{1,3}(?:\.[0-9]{1,3})*|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})"
+LIST_MARKER = rf"(?:[-–—•*·▪●◦]|\({_ENUMERATOR}\)|{_ENUMERATOR}[.)])"
+_UNFINISHED = r"(?:,|(?-u:\b)(?:the|a|an|of|in|on|at|to|by|for|from|with|and|or|that|as|is|are|was|were))"
+
+# A line this close to its text's usual width was broken by wrapping.
+_FULL_LINE = 0.85
+
+_piece = pl.col("piece")
+_following = _piece.shift(-1)
+
+
+def split_sentences(texts: pl.Series) -> pl.DataFrame:
+    """One row a sentence, in order. Null and blank texts have none.
+
+    `doc` is the text's position, `start` and `end` count code points, `text` is the sentence, and
+    `spaced` is the sentence with the white space that follows it.
+    """
+    trimmed = texts.str.strip_chars_start()
+    indent = texts.str.len_chars() - trimmed.str.len_chars()
+    pieces = (
+        pl.DataFrame({"piece": trimmed.str.extract_all(_PIECE)})
+        .with_row_index("doc")
+        .explode("piece")
+        .filter(_piece != "")
+    )
+    closes = _closes_sentence(pieces)
+    spaced = join_runs(pieces["piece"], closes)
+    size = pl.col("spaced").str.len_chars().cast(pl.Int64)
+    before = size.cum_sum() - size
+    doc = pl.col("doc")
+    doc_start = pl.when(doc.ne_missing(doc.shift())).then(before).forward_fill()
+    return (
+        pl.DataFrame({"doc": pieces["doc"].filter(closes), "spaced": spaced})
+        .with_columns(
+            start=before - doc_start + pl.lit(indent).gather(doc), text=pl.col("spaced").str.strip_chars_end()
+        )
+        .select(
+            "doc", "start", end=pl.col("start") + pl.col("text").str.len_chars(), text="text", spaced="spaced"
+        )
+    )
+
+
+def join_runs(pieces: pl.Series, closes: pl.Series) -> pl.Series:
+    """Concatenate neighbouring strings; `closes` marks the last of each run."""
+    if pieces.is_empty():
+        return pieces
+    array = pieces.rechunk().to_arrow().cast(pa.large_string())
+    _, offsets, data = array.buffers()
+    kept = np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8)[np.r_[True, closes.to_numpy()]]
+    return pl.Series(pieces.name, pa.LargeStringArray.from_buffers(len(kept) - 1, pa.py_buffer(kept), data))
+
+
+def _ends_with(pattern: str) -> pl.Expr:
+    return _piece.str.contains(rf"(?:{pattern})\s*$")
+
+
+def _ends_with_word(words: str) -> pl.Expr:
+    return _ends_with(rf"(?:^|[\s(\[/])(?:{words})\.")
+
+
+def _next_starts_with(pattern: str) -> pl.Expr:
+    return _following.str.contains(rf"^(?:{pattern})")
+
+
+def _closes_sentence(pieces: pl.DataFrame) -> pl.Series:
+    pieces = pieces.with_columns(
+        is_last=pl.col("doc").ne_missing(pl.col("doc").shift(-1)),
+        has_stop=_ends_with(rf"{_STOP}|{_FOOTNOTED_STOP}|[。！？][」』”]?"),
+        ends_line=_ends_with(r"\n"),
+        ends_paragraph=_ends_with(r"\n\s*\n"),
+    )
+    only_marker = _piece.str.contains(rf"^{LIST_MARKER}\s*$")
+    closes = pieces.select(pl.col("has_stop") & _stop_is_final()).to_series()
+    if pieces.select((pl.col("ends_line") & ~pl.col("ends_paragraph")).any()).item():
+        closes |= _deliberate_line_breaks(pieces)
+    closes |= pieces["ends_paragraph"] | pieces["is_last"]
+    # "1." is a list marker only where a sentence begins, and then belongs to what follows it.
+    is_marker = only_marker & pl.lit(closes).shift(fill_value=True) & ~pl.col("ends_line")
+    return pieces.select(pl.col("is_last") | (pl.lit(closes) & ~is_marker)).to_series()
+
+
+def _stop_is_final() -> pl.Expr:
+    ambiguous = _ends_with(rf"(?:^|[\s(\[/])(?:{_SOMETIMES_LAST})\.|{_INITIAL}\.")
+    inside_brackets = _next_starts_with(r"[^()]{0,60}\)") & _ends_with(r"\([^()]{0,60}")
+    # Lower case can open a sentence ("mRNA", "p53"), but only after something that is no abbreviation.
+    after_whole_word = _ends_with(r"(?:[a-zA-Z]{5}|[)\]%]|[A-Za-z][0-9]+)\.")
+    return (
+        pl.when(_ends_with_word(_NEVER_LAST) | inside_brackets | _next_starts_with(r"[,;:.)\]]"))
+        .then(False)
+        .when(ambiguous)
+        .then(_next_starts_with(rf"{_OPENERS}(?:{_FIRST_WORDS})[\s,'’]"))
+        .when(_ends_with_word(_BEFORE_NUMBER))
+        .then(_next_starts_with(rf"{_OPENERS}(?:[A-Z][a-z]+[\s,'’]|[AI]\s[a-z]{{3}})"))
+        .when(_next_starts_with(rf"{_OPENERS}[a-z][a-z-]*[\s,.]") & ~_next_starts_with(rf"{LIST_MARKER}\s"))
+        .then(after_whole_word)
+        .otherwise(True)
+        .fill_null(True)
+    )
+
+
+def _deliberate_line_breaks(pieces: pl.DataFrame) -> pl.Series:
+    """Single line breaks that close a heading, a list item or a line of its own, unlike hard wrapping."""
+    last = pl.col("ends_line") | pl.col("is_last")
+    lines = pieces.filter(last).with_columns(
+        piece=join_runs(pieces["piece"], pieces.select(last).to_series())
+    )
+    lines = lines.with_columns(
+        width=_piece.str.strip_chars_end().str.len_chars(),
+        next_word=_following.str.find(r"\s|$"),
+        next_is_item=_next_starts_with(rf"{LIST_MARKER}\s"),
+        next_is_lower=_next_starts_with("[a-z]"),
+        unfinished=_ends_with(_UNFINISHED),
+    )
+    runs_on = (pl.col("next_is_lower") & ~pl.col("next_is_item")) | pl.col("unfinished")
+    wrapped = runs_on & ~pl.col("has_stop") & ~pl.col("ends_paragraph") & ~pl.col("is_last")
+    usual_width = pl.when(wrapped).then("width").median().over("doc")
+    is_full = (pl.col("width") + 1 + pl.col("next_word") >= _FULL_LINE * usual_width).fill_null(False)
+    # In text that is not wrapped, a long line is no fuller than a short one.
+    is_full &= pl.col("width") <= usual_width * 1.5
+    opens_item = pl.col("next_is_item") & (_ends_with("[:;]|[;,] (?:and|or)") | ~is_full)
+    deliberate = opens_item | ~(runs_on | is_full) | _piece.str.starts_with("#")
+    breaks = pl.repeat(False, len(pieces), eager=True)
+    return breaks.scatter(
+        pieces.select(last.arg_true()).to_series(), lines.select(deliberate).to_series().fill_null(True)
+    )
