@@ -1,0 +1,3 @@
+from kgprep.cli.app import main
+
+main()

@@ -1,0 +1,134 @@
+"""The command line, generated from the table of commands and their options classes."""
+
+import json
+import sys
+from dataclasses import MISSING, Field
+from inspect import Parameter, Signature
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from kgprep.commands import COMMANDS, Command
+from kgprep.errors import KgprepError
+from kgprep.options import Source, declared, flag, is_list_type
+from kgprep.version import __version__
+
+_USER_ERROR, _INTERRUPTED = 2, 130
+
+
+def main() -> None:
+    try:
+        build_app(sys.argv[1:])(prog_name="kgprep")
+    except (KgprepError, OSError) as error:
+        print(f"kgprep: error: {error}", file=sys.stderr)
+        sys.exit(_USER_ERROR)
+
+
+def build_app(words: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_root)
+    for name, command in COMMANDS.items():
+        # Only the command that was asked for needs its options loaded.
+        callback = _callback(name, command) if name in words[:1] else lambda: None
+        app.command(name, help=command.summary)(callback)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"kgprep {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn your corpus and knowledge graph into training-ready Arrow datasets."""
+
+
+def _callback(name: str, command: Command) -> Any:
+    arguments = [_argument(argument) for argument in command.arguments]
+    if command.output:
+        default = Parameter.empty if command.output == "required" else None
+        info = typer.Option("-o", "--output", metavar="PATH", help="Where to write.")
+        arguments.append(_parameter("output", str | None, info, default))
+    options = [_option(spec, hint) for spec, hint in declared(command.options)]
+    as_json = _parameter("as_json", bool, typer.Option("--json", help="Print the counts as JSON."), False)
+
+    def callback(as_json: bool, **values: Any) -> None:
+        from kgprep.runner.startup import skip_pandas_probe
+
+        positional = [values.pop(argument.name) for argument in arguments]
+        given = {key: _joined(value) for key, value in values.items() if value is not None}
+        try:
+            skip_pandas_probe()
+            result = command.function(*positional, **given)
+        except KeyboardInterrupt:
+            print("kgprep: interrupted. Run the same command again to resume.", file=sys.stderr)
+            raise typer.Exit(_INTERRUPTED) from None
+        _print_result(result, as_json, to_stdout=command.output is None)
+
+    callback.__signature__ = Signature([*arguments, *options, as_json])  # type: ignore[attr-defined]
+    return callback
+
+
+def _joined(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def _print_result(result: Any, as_json: bool, to_stdout: bool) -> None:
+    """A result has `counts`, and either is a dataset or describes itself in `summary()`."""
+    from kgprep.inspection.summary import summarise
+    from kgprep.store.dataset import Dataset
+
+    is_dataset = isinstance(result, Dataset)
+    text = summarise(result) if is_dataset else result.summary()
+    print(text, file=sys.stdout if to_stdout and not as_json else sys.stderr)
+    if as_json:
+        timing = {"seconds": round(result.seconds, 3)} if is_dataset and result.seconds else {}
+        print(json.dumps(result.counts | timing))
+
+
+def _parameter(name: str, kind: Any, info: Any, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=Annotated[kind, info], default=default)
+
+
+def _argument(spelling: str) -> Parameter:
+    name = spelling.strip("[].")
+    kind = list[str] if spelling.endswith("...") else str
+    info = typer.Argument(metavar=spelling.upper(), show_default=False)
+    return _parameter(name, kind, info, "." if spelling.startswith("[") else Parameter.empty)
+
+
+def _option(spec: Field[Any], hint: Any) -> Parameter:
+    """Values arrive as text, and `Options.parse` checks them as it does for YAML and Python."""
+    name, default, text = flag(spec.name), spec.default, spec.metadata["help"]
+    if hint is bool:
+        spelling = f"{name}/--no-{name[2:]}" if default else name
+        return _parameter(spec.name, bool, typer.Option(spelling, help=text), default)
+    if default not in (MISSING, None, ()):
+        text += f"  [default: {','.join(map(str, default)) if isinstance(default, tuple) else default}]"
+    kind = list[str] | None if hint is Source or spec.name == "set" else str | None
+    info = typer.Option(name, metavar=_metavar(hint), help=text, show_default=False)
+    return _parameter(spec.name, kind, info, Parameter.empty if default is MISSING else None)
+
+
+def _metavar(hint: Any) -> str:
+    if hint is Source:
+        return "PATH"
+    if is_list_type(hint):
+        return "A,B"
+    for kind in (hint, *get_args(hint)):
+        if get_origin(kind) is Literal:
+            return "|".join(map(str, get_args(kind)))
+        if kind in (int, float):
+            return "N" if kind is int else "X"
+    return "TEXT"

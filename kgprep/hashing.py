@@ -1,0 +1,38 @@
+"""Hashes that stay the same across machines and library versions."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import xxhash
+from numpy.typing import NDArray
+
+
+def row_hashes(ids: pa.Array | pa.ChunkedArray, seed: int) -> NDArray[np.uint64]:
+    """One random number per row, from the seed and the row's id alone."""
+    digest, seed = xxhash.xxh3_64_intdigest, seed % 2**64
+    return np.array([digest(key, seed) for key in ids.cast(pa.binary()).to_pylist()], dtype=np.uint64)
+
+
+def fingerprint(*parts: object) -> str:
+    """A short digest of bytes or JSON-like values."""
+    digest = xxhash.xxh3_128()
+    for part in parts:
+        data = part if isinstance(part, bytes) else msgspec.json.encode(part, order="sorted")
+        digest.update(xxhash.xxh3_128_digest(data))
+    return digest.hexdigest()
+
+
+def file_fingerprint(path: Path) -> str:
+    """A digest of a local file's content, or of what the server says of a remote one."""
+    if not isinstance(path, Path):
+        return fingerprint(path.fs.ukey(path.path))
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

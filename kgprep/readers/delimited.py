@@ -1,0 +1,215 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from kgprep.errors import KgprepError
+from kgprep.readers.file import MAX_RECORD, InputFile
+from kgprep.readers.layout import Layout, Row, describe, find_layout, no_layout
+from kgprep.readers.rows import RowCollector
+from kgprep.readers.shape import Chunk, Format
+
+_SPACES = " "
+_SAMPLE_LINES = 100
+_QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+_TSV_CELL = re.compile(rf"({_QUOTED})(?=[\t\n])|[^\t\n]*")
+_TSV_OPEN_CELL = re.compile(r'(?:^|\t)"[^"]*+(?:""[^"]*+)*+\Z')
+_SPACED_CELL = re.compile(rf"{_QUOTED}(?!\S)|\S+")
+_LONGEST_TSV_QUOTE = 16 << 20
+
+
+def read_delimited(file: InputFile) -> Iterator[Chunk]:
+    with_numbers = file.lines()
+    sample = [line for _, line in islice(with_numbers, _SAMPLE_LINES)]
+    del with_numbers
+    if not any(line.strip() for line in sample):
+        return
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    delimiter, layout = _find_dialect(file, sample)
+    top = sample[layout.data_start if layout.header is None else layout.header]
+    parser = _Parser(file, layout, delimiter, quotes_everything=all(map(_is_quoted, top.split("\t"))))
+    pending, pending_line = b"", 0
+    for block, line in file.blocks():
+        if (above := layout.data_start + 1 - line) > 0:
+            block, line = b"".join(block.split(b"\n", above)[above:]), line + above
+        if pending:
+            block, line = pending + block, pending_line
+        chunk, pending, pending_line = parser.parse(block, line, last=False)
+        yield chunk
+        if len(pending) > MAX_RECORD:
+            raise file.too_large(pending_line)
+    if pending:
+        yield parser.parse(pending, pending_line, last=True)[0]
+
+
+def _find_dialect(file: InputFile, sample: list[str]) -> tuple[str, Layout]:
+    given = file.reader.delimiter
+    if given:
+        candidates = [{"tab": "\t", "\\t": "\t", "space": _SPACES}.get(given, given)]
+        if len(candidates[0].encode()) != 1:
+            raise KgprepError(
+                f"--delimiter cannot be {given!r}", "Give one ASCII character, 'tab' or 'space'."
+            )
+    else:
+        candidates = (
+            [",", "\t", ";", "|", _SPACES] if file.suffix == ".csv" else ["\t", ",", ";", "|", _SPACES]
+        )
+    splits = {delimiter: [_split_line(line, delimiter) for line in sample] for delimiter in candidates}
+    layouts = {d: layout for d, rows in splits.items() if (layout := find_layout(file, rows))}
+    # Spaces also split every name of several words, so they count only where nothing else separates.
+    if not given and (len(layouts) > 1 or _mostly_separated(splits)):
+        layouts.pop(_SPACES, None)
+    if not layouts:
+        widest = max(candidates[:4], key=lambda d: len(next((row for row in splits[d] if any(row)), [])))
+        raise no_layout(file, splits[widest])
+    delimiter = max(layouts, key=lambda d: layouts[d].strength)
+    describe(file, layouts[delimiter], splits[delimiter])
+    return delimiter, layouts[delimiter]
+
+
+def _mostly_separated(splits: dict[str, list[Row]]) -> bool:
+    """Whether the rows have spaces only inside cells that tabs or commas separate."""
+    spaced = [len(row) for row in splits[_SPACES] if any(row)]
+    even = max(map(spaced.count, set(spaced)), default=0) > 0.9 * len(spaced)
+    return not even and any(sum(len(row) > 1 for row in splits[d]) > len(spaced) / 2 for d in "\t,;")
+
+
+def _split_line(line: str, delimiter: str) -> Row:
+    if delimiter == _SPACES:
+        return [_unquote(cell) for cell in _SPACED_CELL.findall(line)] or [""]
+    if delimiter == "\t":
+        return [_unquote(cell) for cell in line.split("\t")]
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) or [""]
+
+
+def _is_quoted(cell: str) -> bool:
+    return cell.startswith('"') and re.fullmatch(_QUOTED, cell) is not None
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell
+
+
+class _Parser:
+    """Parses blocks of lines: with Arrow where each line is plainly one row, else row by row."""
+
+    def __init__(self, file: InputFile, layout: Layout, delimiter: str, quotes_everything: bool) -> None:
+        self.file, self.names, self.delimiter = file, layout.names, delimiter
+        self.quotes_everything = quotes_everything
+
+    def parse(self, block: bytes, line: int, last: bool) -> tuple[Chunk, bytes, int]:
+        """The block's rows, then the lines of a quoted cell that is still open and the first one's number."""
+        if chunk := self._parse_plain(block, line):
+            return chunk, b"", 0
+        lines = block.decode().removesuffix("\n").split("\n")
+        rows = RowCollector(self.file, self.names)
+        parse = {"\t": self._parse_tabs, _SPACES: self._parse_spaces}.get(self.delimiter, self._parse_csv)
+        done = parse(lines, line, rows, last)
+        return rows.chunk(), "".join(f"{text}\n" for text in lines[done:]).encode(), line + done
+
+    def _parse_plain(self, block: bytes, line: int) -> Chunk | None:
+        delimiter = self.delimiter.encode()
+        if b'"' in block and (
+            self.delimiter != "\t" or block.startswith(b'"') or re.search(b'[\t\n]"', block)
+        ):
+            return None
+        if b"#" in block and (block.startswith(b"#") or b"\n#" in block):
+            return None
+        if self.delimiter != "\t" and b" " in block and (delimiter + b" " in block or b"\t" in block):
+            return None
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(block),
+                arrow_csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(block) + 1),
+                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=False, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(self.names, pa.string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        first = pc.ascii_trim_whitespace(table.column(0)) if b" " in block else table.column(0)
+        if pc.min(pc.binary_length(first)).as_py() == 0:
+            return None  # may hold empty rows
+        return Chunk(table, np.arange(line, line + len(table)))
+
+    def _parse_spaces(self, lines: list[str], line: int, rows: RowCollector, last: bool) -> int:
+        for number, text in enumerate(lines, line):
+            rows.add(_split_line(text, _SPACES), number)
+        return len(lines)
+
+    def _parse_csv(self, lines: list[str], line: int, rows: RowCollector, last: bool) -> int:
+        done = 0
+        while done < len(lines):
+            start = done
+            feed = (lines[n] + "\n" for n in range(start, len(lines)))
+            reader = csv.reader(feed, delimiter=self.delimiter, strict=True, skipinitialspace=True)
+            try:
+                for row in reader:
+                    rows.add(row, line + done)
+                    done = start + reader.line_num
+            except csv.Error as error:
+                if "end of data" in str(error) and not last:
+                    return done
+                if not lines[done].startswith("#"):
+                    remedy = 'Put the whole cell in quotes and double each quote inside it: "a ""b"" c".'
+                    self.file.reject(line + done, "unbalanced quote", remedy, lines[done])
+                done += 1
+        return done
+
+    def _parse_tabs(self, lines: list[str], line: int, rows: RowCollector, last: bool) -> int:
+        """Some tools quote TSV cells and others leave quotes as typed, so a quote counts only if it must."""
+        text, done, at = "\n".join(lines) + "\n", 0, 0
+        while done < len(lines):
+            row, taken = lines[done].split("\t"), 1
+            if any(cell.startswith('"') for cell in row):
+                if not last and len(text) - at < _LONGEST_TSV_QUOTE and _opens_to_end(text, at, lines[done]):
+                    return done
+                quoted, taken = self._quoted_tsv_row(text, at)
+                spanned = lines[done : done + taken]
+                stray = taken > 1 and all(
+                    other.count("\t") + 1 == len(self.names) for other in spanned if other
+                )
+                if len(quoted) == len(self.names) and not (stray and len(self.names) > 1):
+                    row = quoted
+                else:
+                    taken = 1
+            rows.add(row, line + done)
+            at += sum(len(other) + 1 for other in lines[done : done + taken])
+            done += taken
+        return done
+
+    def _quoted_tsv_row(self, text: str, start: int) -> tuple[Row, int]:
+        row, at = [], start
+        while True:
+            match = _TSV_CELL.match(text, at)
+            assert match  # the pattern takes an empty cell too
+            # A writer that quotes only where it must would not have quoted a plain "Heroes".
+            needed = match[1] and (self.quotes_everything or re.search('["\t\n]', match[1][1:-1]))
+            row.append(_unquote(match[0]) if needed else match[0])
+            at = match.end() + 1
+            if text[at - 1] == "\n":
+                return row, text.count("\n", start, at)
+
+
+def _opens_to_end(text: str, at: int, line: str) -> bool:
+    """Whether the row at `at` has a quoted cell that the block ends inside."""
+    if not _TSV_OPEN_CELL.search(line):
+        return False
+    while match := _TSV_CELL.match(text, at):
+        if not match[1] and re.compile(r'"[^"]*+(?:""[^"]*+)*+\Z').match(text, at):
+            return True
+        at = match.end() + 1
+        if text[at - 1] == "\n":
+            break
+    return False
+
+
+DELIMITED = Format("csv", read_delimited, (".csv", ".tsv", ".tab", ".txt"))

@@ -1,0 +1,44 @@
+"""Collecting rows of cells into a table."""
+
+import pyarrow as pa
+
+from kgprep.readers.file import InputFile
+from kgprep.readers.layout import Row, is_comment
+from kgprep.readers.shape import STRING, Chunk
+
+
+class RowCollector:
+    def __init__(self, file: InputFile, names: list[str]) -> None:
+        self.file, self.names = file, names
+        self.rows: list[Row] = []
+        self.lines: list[int] = []
+        bound = file.shape.bind(names, file.reader.named)
+        required = [names.index(bound[f.name]) for f in file.shape.fields if f.required and f.name in bound]
+        # Editors strip trailing empty cells, but a short row of a corpus is more likely a broken text.
+        self.least = len(names) if file.shape.carry else max(required, default=0) + 1
+
+    def add(self, row: Row, line: int) -> None:
+        width = len(self.names)
+        if not row or (not row[0].strip() and not any(cell.strip() for cell in row)):
+            return
+        # A whole row of a corpus may start with a Markdown heading.
+        if not (self.file.shape.carry and len(row) == width) and is_comment(row, width):
+            self.file.note("lines that start with # were skipped as comments")
+            return
+        if len(row) != width:
+            if len(row) < self.least or any(cell.strip() for cell in row[width:]):
+                self.file.reject(
+                    line,
+                    "too few fields" if len(row) < width else "too many fields",
+                    "Mend the row; put quotes around a cell that holds the separator or a line break.",
+                    row,
+                    f"too {'few' if len(row) < width else 'many'} fields: found {len(row)}, expected {width}",
+                )
+                return
+            row = (row + [""] * width)[:width]
+        self.rows.append(row)
+        self.lines.append(line)
+
+    def chunk(self) -> Chunk:
+        columns = [pa.array([row[n] for row in self.rows], STRING) for n in range(len(self.names))]
+        return Chunk(pa.table(columns, names=self.names), self.lines)

@@ -1,0 +1,100 @@
+"""What a stage expects of its input, and what a file format hands over."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    from kgprep.readers.file import InputFile
+
+STRING = pa.string()
+STRINGS = pa.list_(STRING)
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column. Strings are trimmed and composed (NFC), and empty ones are missing, unless `verbatim`."""
+
+    name: str
+    type: pa.DataType = STRING
+    required: bool = False
+    synonyms: tuple[str, ...] = ()
+    verbatim: bool = False
+
+
+@dataclass
+class Chunk:
+    """Records as a format found them: a table or dictionaries, with the line of each.
+
+    Without `lines` the records are numbered. `size` is the bytes of input that dictionaries stand for.
+    """
+
+    records: pa.Table | list[dict[str, Any]]
+    lines: Sequence[int] | Any | None = None
+    size: int = 0
+
+
+@dataclass(frozen=True)
+class Format:
+    """A file is read by the first format whose `suffixes` (if it has any) and `sniff` both accept it.
+
+    With `folder`, the format is offered folders in place of files.
+    """
+
+    name: str
+    read: Callable[["InputFile"], Iterator[Chunk]]
+    suffixes: tuple[str, ...] = ()
+    sniff: Callable[["InputFile"], bool] | None = None
+    folder: bool = False
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A kind of input, such as a corpus."""
+
+    name: str
+    fields: tuple[Field, ...]
+    formats: tuple[Format, ...] = ()  # tried before the general ones
+    carry: bool = False  # keep the columns that are not fields
+    numbered: str | None = None  # the field that gets the row's number where it is missing
+    positional: tuple[str, ...] = ()  # the columns of a table without a header
+    header_words: tuple[str, ...] = ()  # cells that mark a row as a header even if its others are unknown
+    tables: tuple[str, ...] = ()  # the tables to prefer in another stage's output
+
+    def plus(self, *fields: Field) -> "Shape":
+        """This shape with fields added, or replaced where the name is taken."""
+        return replace(self, fields=tuple({field.name: field for field in (*self.fields, *fields)}.values()))
+
+    def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+        """Which column holds which field. `named` is the user's word on it."""
+        free = list(columns)
+        bound: dict[str, str] = {}
+        wishes = [
+            *named.items(),
+            *((field.name, field.name) for field in self.fields if field.name not in named),
+            *(
+                (field.name, word)
+                for field in self.fields
+                if field.name not in named
+                for word in field.synonyms
+            ),
+        ]
+        for name, wish in wishes:
+            if name not in bound:
+                alike = (column for column in free if column_key(column) == column_key(wish))
+                column = wish if wish in free else next(alike, None)
+                if column is not None:
+                    bound[name] = column
+                    free.remove(column)
+        return bound
+
+    def missing(self, bound: Mapping[str, str], named: Mapping[str, str]) -> list[str]:
+        return [f.name for f in self.fields if (f.required or f.name in named) and f.name not in bound]
+
+
+def column_key(name: str) -> str:
+    """A column's name without what spreadsheets and people vary."""
+    return re.sub(r"[\s_\-]+", "", name.strip().lstrip("#\ufeff")).casefold()

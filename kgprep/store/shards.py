@@ -1,0 +1,33 @@
+"""Shard files: tables to bytes and back."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kgprep.errors import KgprepError
+
+
+def encode_shard(table: pa.Table, format: str) -> bytes:
+    sink = pa.BufferOutputStream()
+    if format == "parquet":
+        pq.write_table(table, sink, compression="snappy", write_statistics=False)
+    else:
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def decode_shard(data: bytes, columns: list[str] | None = None) -> pa.Table:
+    if data.startswith(b"PAR1"):
+        return pq.ParquetFile(pa.BufferReader(data)).read(columns)
+    table = pa.ipc.open_stream(data).read_all()
+    return table if columns is None else table.select(columns)
+
+
+def read_shard(path: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        return decode_shard(path.read_bytes(), columns)
+    except (OSError, pa.ArrowInvalid) as error:
+        remedy = "Run the command that wrote this dataset again."
+        raise KgprepError(f"missing or damaged shard ({error})", remedy, path) from None
