@@ -64,12 +64,12 @@ def _callback(name: str, command: Command) -> Any:
     as_json = _parameter("as_json", bool, typer.Option("--json", help="Print the counts as JSON."), False)
 
     def callback(as_json: bool, **values: Any) -> None:
-        from kgprep.runner.startup import skip_pandas_probe
+        from kgprep.runner.startup import tune_own_process
 
         positional = [values.pop(argument.name) for argument in arguments]
         given = {key: _joined(value) for key, value in values.items() if value is not None}
         try:
-            skip_pandas_probe()
+            tune_own_process()
             result = command.function(*positional, **given)
         except KeyboardInterrupt:
             print("kgprep: interrupted. Run the same command again to resume.", file=sys.stderr)

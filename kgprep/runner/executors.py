@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 
 from kgprep.errors import KgprepError
 from kgprep.runner.job import Job, Outcome, Task, Transform
-from kgprep.runner.startup import SINGLE_THREADED, skip_pandas_probe
+from kgprep.runner.startup import SINGLE_THREADED, tune_own_process
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ def _start_worker(job: Job, parent: int) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
-    skip_pandas_probe()
+    tune_own_process()
     _worker = InlineExecutor(job)
 
 

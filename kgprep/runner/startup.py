@@ -1,5 +1,6 @@
 """Start-up costs that kgprep's own processes can avoid."""
 
+import gc
 import sys
 
 # Each worker gets one core, so its libraries must not start a thread for every core.
@@ -13,14 +14,22 @@ SINGLE_THREADED = {
 }
 
 
-def skip_pandas_probe() -> None:
-    """pyarrow imports pandas, for a third of a second, to see if its first array is a pandas object."""
-    if "pandas" in sys.modules:
-        return
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ImportError(name)
+
+
+def tune_own_process() -> None:
+    """For the CLI and workers only: a library must not change its caller's process."""
+    # Parsed records hold no cycles, and the default threshold rescans them all the time.
+    gc.set_threshold(200_000)
     import pyarrow as pa
 
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+    # pyarrow would import pandas, for a third of a second, to see if its first array comes from there.
+    sys.meta_path.insert(0, _NoPandas)
     try:
         pa.array([0])
     finally:
-        del sys.modules["pandas"]
+        sys.meta_path.remove(_NoPandas)
