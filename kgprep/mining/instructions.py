@@ -1,0 +1,113 @@
+"""Reading the usual layouts of instruction data as plain text and as chat messages."""
+
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from kgprep.mining.compose import GAP
+from kgprep.readers.shape import Field, Shape
+
+ROWS = Shape(
+    "dataset",
+    (
+        Field("id", verbatim=True),
+        Field("doc_id", verbatim=True),
+        Field("text", verbatim=True),
+        Field("system", synonyms=("system_prompt",), verbatim=True),
+        Field("instruction", synonyms=("prompt", "question", "query", "inputs"), verbatim=True),
+        Field("input", synonyms=("context",), verbatim=True),
+        Field("output", synonyms=("response", "completion", "answer", "target", "targets"), verbatim=True),
+    ),
+    carry=True,
+    numbered="id",
+)
+LAYOUTS = "'text', 'messages', 'conversations', or 'instruction' and 'output'"
+
+_ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
+_MESSAGES = pl.List(pl.Struct({"role": pl.String, "content": pl.String}))
+_role, _content = pl.col("role"), pl.col("content")
+
+
+def as_examples(rows: pa.Table, chat: bool) -> pl.DataFrame:
+    """Each row's `id`, `doc_id`, `text` and, for `chat`, `messages`. The text is null if it has no example."""
+    examples = pl.DataFrame(rows.select(["id", "doc_id"])).with_columns(
+        text=_or_null(pl.lit(pl.Series(rows["text"])))
+    )
+    if not chat and not examples["text"].has_nulls():
+        return examples
+    turns = _listed_turns(rows)
+    turns = pl.concat([turns, _field_turns(rows).join(turns, on="row", how="anti", maintain_order="left")])
+    # Written as a mined passage is: an answer goes on the line after its question.
+    gap = (
+        pl.when(pl.col("row").is_first_distinct())
+        .then(pl.lit(""))
+        .when(_role == "assistant")
+        .then(pl.lit("\n"))
+    )
+    conversations = (
+        turns.with_columns(written=gap.otherwise(pl.lit(GAP)) + _content)
+        .group_by("row")
+        .agg(
+            pl.col("written").str.join(),
+            messages=pl.struct("role", "content"),
+            answered=(_role == "assistant").any(),
+        )
+        .filter("answered")
+    )
+    examples = examples.with_row_index("row").join(conversations, on="row", how="left", maintain_order="left")
+    if chat:
+        return examples.select(
+            "id", "doc_id", pl.col("written").alias("text"), pl.col("messages").cast(_MESSAGES)
+        )
+    return examples.select("id", "doc_id", pl.coalesce("text", "written"))
+
+
+def _or_null(text: pl.Expr) -> pl.Expr:
+    return pl.when(text.str.contains(r"\S")).then(text)
+
+
+def _field_turns(rows: pa.Table) -> pl.DataFrame:
+    """Alpaca, Dolly, Orca and their like: one exchange, in columns."""
+    request = pl.concat_str(
+        _or_null(pl.col("instruction")), _or_null(pl.col("input")), separator=GAP, ignore_nulls=True
+    )
+    return (
+        pl.DataFrame(rows.select(["system", "instruction", "input", "output"]))
+        .with_row_index("row")
+        .select("row", "system", user=request, assistant="output")
+        .filter(pl.col("user") != "")
+        .unpivot(index="row", variable_name="role", value_name="content")
+        .filter(_content.str.contains(r"\S"))
+        .sort("row", maintain_order=True)
+    )
+
+
+def _listed_turns(rows: pa.Table) -> pl.DataFrame:
+    """A list of {role, content}, of ShareGPT's {from, value}, or of texts by user and assistant in turn."""
+    found = [pl.DataFrame(schema={"row": pl.UInt32, "role": pl.String, "content": pl.String})]
+    for name in ("messages", "conversations", "conversation"):
+        if name in rows.column_names and pa.types.is_list(rows[name].type):
+            turns = pl.DataFrame({"turn": pl.Series(rows[name])}).with_row_index("row").explode("turn")
+            turns = turns.select("row", **_role_and_content(turns.schema["turn"])).drop_nulls()
+            found.append(turns.join(pl.concat(found), on="row", how="anti", maintain_order="left"))
+    return pl.concat(found)
+
+
+def _role_and_content(kind: Any) -> dict[str, pl.Expr]:
+    turn = pl.col("turn")
+    if kind == pl.String:
+        is_request = pl.int_range(pl.len()).over("row") % 2 == 0
+        return {
+            "role": pl.when(is_request).then(pl.lit("user")).otherwise(pl.lit("assistant")),
+            "content": turn,
+        }
+    texts = {field.name for field in getattr(kind, "fields", []) if field.dtype == pl.String}
+
+    def first_of(*names: str) -> pl.Expr:
+        return pl.coalesce(
+            *(turn.struct.field(name) for name in names if name in texts), pl.lit(None, pl.String)
+        )
+
+    role = first_of("role", "from").str.to_lowercase().replace(_ROLES)
+    return {"role": role, "content": first_of("content", "value", "text")}

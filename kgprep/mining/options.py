@@ -1,0 +1,72 @@
+"""Options of `mine-tasks` and `mix`."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from kgprep.errors import KgprepError
+from kgprep.options import RowStageOptions, StageOptions, option
+
+FROM_CORPUS, FROM_ENTITIES = "corpus", "entities"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MineOptions(RowStageOptions):
+    domain: str | None = option(None, "Name of the field, such as biomedicine, for the questions to use.")
+    titles: Literal["column", "first-line", "none"] = option("column", "Where documents' titles come from.")
+    max_tokens: int = option(2048, "Longest finished passage, questions included.", minimum=32, maximum=2**24)
+    tokenizer: str | None = option(
+        None, "Tokenizer that makes --max-tokens exact. Default: four bytes count as a token.", path=True
+    )
+    max_per_subtype: int = option(2, "Most tasks of one subtype that a passage asks.", minimum=0)
+    keywords: str = option(
+        FROM_CORPUS,
+        "Source of domain keywords: 'corpus', 'entities' of linked input, or a file with one a line.",
+        path=True,
+    )
+    general_tokenizer: str | None = option(
+        None, "Derive keywords against this tokenizer's vocabulary, not general English.", path=True
+    )
+    patterns: str | None = option(None, "YAML file of further cues and templates.", path=True)
+    chat: bool = option(False, "Also write each passage as chat messages, in the table 'chats'.")
+
+    def __post_init__(self) -> None:
+        if self.general_tokenizer and self.keywords != FROM_CORPUS:
+            raise KgprepError(
+                "--general-tokenizer only shapes keywords derived from the corpus",
+                "Leave out either it or --keywords.",
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixOptions(StageOptions):
+    ratio: str | None = option(None, "Shares of tokens, one for each input, as in 1:2. Default: equal.")
+    whole: Literal["first", "smallest", "largest"] = option(
+        "first",
+        "Which input is used exactly once; the others are sampled or repeated to match. "
+        "'smallest' repeats nothing and 'largest' leaves nothing out.",
+    )
+    tokenizer: str | None = option(
+        None, "Tokenizer to count with. Default: four bytes count as a token.", path=True
+    )
+    chat: bool = option(False, "Mix conversations, and write them as 'messages' beside the text.")
+
+    def __post_init__(self) -> None:
+        if self.ratio is not None:
+            self.shares(self.ratio.count(":") + 1)
+
+    def shares(self, inputs: int) -> list[float]:
+        if self.ratio is None:
+            return [1.0] * inputs
+        try:
+            shares = [float(share) for share in self.ratio.split(":")]
+        except ValueError:
+            shares = []
+        if not shares or not all(0 < share < math.inf for share in shares):
+            raise KgprepError(f"--ratio cannot be '{self.ratio}'", "Give positive numbers, as in 1:2.")
+        if len(shares) != inputs:
+            raise KgprepError(
+                f"--ratio has {len(shares)} shares for {inputs} inputs",
+                "Give one share for each input. A folder or a quoted glob counts as one input.",
+            )
+        return shares

@@ -1,0 +1,26 @@
+"""The tables that `mine-tasks` and `mix` write."""
+
+import pyarrow as pa
+
+
+def _strings(*names: str) -> list[tuple[str, pa.DataType]]:
+    return [(name, pa.string()) for name in names]
+
+
+MESSAGES = pa.list_(pa.struct(_strings("role", "content")))
+
+TABLES = {
+    "texts": pa.schema(_strings("id", "doc_id", "text")),
+    "tasks": pa.schema(
+        [
+            *_strings(
+                "doc_id", "type", "subtype", "cue", "first", "second", "question", "answer", "passage_id"
+            ),
+            ("in_passage", pa.bool_()),
+        ]
+    ),
+    "keywords": pa.schema(_strings("keyword")),
+    "chats": pa.schema([*_strings("id", "doc_id"), ("messages", MESSAGES)]),
+}
+
+MIX_TABLES = {"texts": pa.schema([*_strings("id", "doc_id", "text", "source"), ("tokens", pa.int64())])}
