@@ -1,19 +1,63 @@
 """Knowledge bases."""
 
+from collections.abc import Iterable, Mapping
+
 import pyarrow as pa
 
+from kgprep.readers.graphs.catalogues import BLINK, SCISPACY
+from kgprep.readers.graphs.obo import OBO_TERMS
+from kgprep.readers.graphs.umls import UMLS_CONCEPTS
+from kgprep.readers.graphs.wikidata import WIKIDATA_ENTITIES
 from kgprep.readers.shape import STRINGS, Field, Shape
 
-KB = Shape(
+
+class EntityShape(Shape):
+    def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+        """In a partition's entities, `id` is a row number and `key` the entity's own id."""
+        columns = list(columns)
+        from_partition = {"key", "part", "label"} <= set(columns)
+        return super().bind(columns, {"id": "key", **named} if from_partition else named)
+
+
+_ID_WORDS = ("entity_id", "concept_id", "node_id", "identifier", "curie", "cui", "qid", "key")
+_NAME_WORDS = ("canonical_name", "preferred_name", "entity_name", "node_name", "label", "title")
+_TYPE_WORDS = ("kind", "category", "entity_type", "node_type", "semantic_type")
+
+KB = EntityShape(
     "knowledge base",
     (
-        Field("id", required=True, synonyms=("entity_id", "concept_id")),
-        Field("name", required=True, synonyms=("canonical_name", "label", "title")),
-        Field("aliases", STRINGS, synonyms=("synonyms",)),
+        Field("id", required=True, synonyms=_ID_WORDS),
+        Field("name", required=True, synonyms=_NAME_WORDS),
+        Field("aliases", STRINGS, synonyms=("synonyms", "alias", "synonym")),
         Field("description", synonyms=("definition",)),
-        Field("type", synonyms=("kind", "category")),
+        Field("type", synonyms=_TYPE_WORDS),
         Field("prior", pa.float64()),
         Field("alt_ids", STRINGS),
     ),
+    formats=(OBO_TERMS, *UMLS_CONCEPTS, WIKIDATA_ENTITIES, SCISPACY, BLINK),
     tables=("entities",),
+)
+
+ENTITY_NAMES = EntityShape(
+    "entity table",
+    (
+        Field("id", required=True, synonyms=(*_ID_WORDS, "entity", "node")),
+        Field("name", synonyms=(*_NAME_WORDS, "text")),
+        Field("type", STRINGS, synonyms=(*_TYPE_WORDS, "types")),
+    ),
+    formats=KB.formats,
+    positional=("id", "name", "type"),
+    header_words=("name", "label", "type"),
+    tables=("entities",),
+)
+
+RELATION_NAMES = Shape(
+    "relation table",
+    (
+        Field("relation", required=True, synonyms=("id", "key", "predicate", "abbreviation", "code")),
+        Field("name", required=True, synonyms=("label", "text", "metaedge")),
+    ),
+    positional=("relation", "name"),
+    header_words=("name", "label"),
+    tables=("relations",),
 )

@@ -1,0 +1,91 @@
+"""The `export` command."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+import pyarrow as pa
+
+from kgprep.errors import KgprepError
+from kgprep.exporting.graphml import write_graphml
+from kgprep.exporting.mop import write_mop
+from kgprep.exporting.options import ExportOptions, Target
+from kgprep.exporting.tables import write_table
+from kgprep.graph.examples import local_triples, part_examples, require_partition
+from kgprep.graph.networkx import open_graph
+from kgprep.graph.schemas import EXAMPLE_TABLES, EXAMPLES
+from kgprep.ledger import Ledger
+from kgprep.paths import locate
+from kgprep.store.dataset import Dataset
+from kgprep.store.folder import OutputFolder
+from kgprep.store.writer import DatasetWriter
+
+_GRAPH_TARGETS = ("examples", "mop", "graphml")
+
+
+def export(dataset: Any, output: Any = None, **options: Any) -> Dataset:
+    """Write a dataset into the folder `output` in another tool's format. See `ExportOptions`."""
+    settings, ledger, source = ExportOptions.parse(options), Ledger(), Dataset(dataset)
+    target = settings.to or ("examples" if source.kind == "partition" and not settings.table else "jsonl")
+    table = _choose_table(source, target, settings)
+    _refuse_file_name(output)
+    _open_account(source, table, settings.local_only, ledger)
+    splits = source.splits("triples" if table == "examples" and source.kind == "partition" else table)
+
+    if target == "examples":
+        with DatasetWriter(output, "export", EXAMPLE_TABLES, settings, ledger) as writer:
+            for split in splits:
+                for _, examples in part_examples(source, settings.local_only, split):
+                    writer.write("examples", examples, split)
+            writer.write("entities", source.table("entities"))
+            return writer.finish()
+    with OutputFolder(output, "export", settings, ledger) as folder:
+        if target == "mop":
+            write_mop(folder.staged, source, settings.local_only)
+        for split in () if target == "mop" else splits or ["train"]:
+            # Held-out rows never share a file with those to train on.
+            stem = table if splits in ([], ["train"]) else f"{table}-{split}"
+            path = folder.staged / f"{stem}.{target}"
+            if target == "graphml":
+                write_graphml(path, source, split, settings.local_only)
+            else:
+                write_table(path, target, *_rows(source, table, split, settings.local_only))
+        ledger.counts["files"] = sorted(path.name for path in folder.staged.iterdir())
+        return folder.finish()
+
+
+def _choose_table(source: Dataset, target: str, options: ExportOptions) -> str:
+    if target in _GRAPH_TARGETS and options.table:
+        raise KgprepError(f"--to {target} takes no --table", "Leave it out, or write the table --to jsonl.")
+    if target in ("examples", "mop") or options.local_only:
+        require_partition(source)
+    if target == "graphml":
+        open_graph(source)
+    if options.table == "examples" and source.kind == "partition":
+        return "examples"
+    table = source.table_name(options.table)
+    if options.local_only and table != "triples":
+        raise KgprepError(f"--local-only does not apply to {table}", "Leave it out.")
+    return table
+
+
+def _refuse_file_name(output: Any) -> None:
+    if output is not None and (suffix := locate(output).suffix[1:]) in get_args(Target):
+        remedy = f"Give -o a folder, and choose the format with --to {suffix}."
+        raise KgprepError("an export is a folder, not a file", remedy, output)
+
+
+def _open_account(source: Dataset, table: str, local_only: bool, ledger: Ledger) -> None:
+    source.record_as_input(ledger, "dataset")
+    tables = source.manifest.tables
+    ledger.rows_in = tables[table if table in tables else "triples"].rows
+    ledger.held_out_splits |= set(source.manifest.held_out_splits)
+    if local_only:
+        parts = source.table("triples", columns=["head_part", "tail_part"])
+        ledger.dropped["crosses parts"] = len(parts) - len(local_triples(parts))
+
+
+def _rows(source: Dataset, table: str, split: str, local_only: bool) -> tuple[pa.Schema, Iterator[pa.Table]]:
+    if table not in source.manifest.tables:
+        return EXAMPLES, (examples for _, examples in part_examples(source, local_only, split))
+    shards = source.shards(table, split)
+    return source.schema(table), map(local_triples, shards) if local_only else shards

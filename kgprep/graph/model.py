@@ -1,0 +1,83 @@
+"""A knowledge graph in memory: numbered entities and relations, and triples of those numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kgprep.errors import KgprepError
+
+Ids = NDArray[np.int32]
+
+
+class Triples(NamedTuple):
+    heads: Ids
+    relations: Ids
+    tails: Ids
+
+    @property
+    def size(self) -> int:
+        return len(self.heads)
+
+    def select(self, rows: Any) -> "Triples":
+        return Triples(self.heads[rows], self.relations[rows], self.tails[rows])
+
+
+@dataclass(frozen=True)
+class Graph:
+    """An id is a row number. Both tables are sorted by key, so ids do not depend on the input's order."""
+
+    entities: pl.DataFrame  # key, name, type; the last two may be null
+    relations: pl.DataFrame  # key, name
+    splits: dict[str, Triples]
+
+    @property
+    def size(self) -> int:
+        return sum(triples.size for triples in self.splits.values())
+
+    @property
+    def training(self) -> Triples:
+        """The triples that decisions may rest on: held-out ones must not shape the output."""
+        if "train" in self.splits:
+            return self.splits["train"]
+        return Triples(*map(np.concatenate, zip(*self.splits.values(), strict=True)))
+
+    def map(self, change: Callable[[Triples], Triples]) -> "Graph":
+        return replace(self, splits={name: change(triples) for name, triples in self.splits.items()})
+
+    def without_duplicates(self) -> "Graph":
+        """Each triple once, in sorted order. One that is also held out leaves the training split."""
+        entities, relations = len(self.entities), len(self.relations)
+        if entities * entities * relations >= 2**63:
+            raise KgprepError(
+                f"{entities:,} entities with {relations:,} relations are too many to hold",
+                "Check that the relation column is the right one, or work on a part of the graph.",
+            )
+        codes = {}
+        for name, (heads, kinds, tails) in self.splits.items():
+            packed = (heads.astype(np.int64) * relations + kinds) * entities + tails
+            packed.sort()
+            codes[name] = packed[np.diff(packed, prepend=-1) != 0]
+        for name in codes.keys() - {"train"} if "train" in codes else ():
+            codes["train"] = codes["train"][~np.isin(codes["train"], codes[name], assume_unique=True)]
+
+        def unpack(packed: NDArray[np.int64]) -> Triples:
+            rest, tails = np.divmod(packed, entities)
+            return Triples(*(ids.astype(np.int32) for ids in (*np.divmod(rest, relations), tails)))
+
+        return replace(self, splits={name: unpack(packed) for name, packed in codes.items()})
+
+    def with_relations(self, kept: NDArray[np.bool_]) -> "Graph":
+        """Only the triples of these relations, and only the entities that they use."""
+        graph = self.map(lambda triples: triples.select(kept[triples.relations]))
+        used = np.zeros(len(self.entities), bool)
+        for triples in graph.splits.values():
+            used[triples.heads] = used[triples.tails] = True
+        entity_ids, relation_ids = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (used, kept))
+        graph = graph.map(
+            lambda t: Triples(entity_ids[t.heads], relation_ids[t.relations], entity_ids[t.tails])
+        )
+        return replace(graph, entities=self.entities.filter(used), relations=self.relations.filter(kept))

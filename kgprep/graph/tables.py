@@ -1,0 +1,53 @@
+"""Writing a graph's entities and triples."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pyarrow as pa
+
+from kgprep.graph.model import Graph, Ids, Triples
+from kgprep.ledger import Ledger
+from kgprep.readers.graphs.names import readable_name
+from kgprep.store.writer import DatasetWriter, Shard, make_shard
+
+_SHARD_ROWS = 1 << 19
+_MOST_THREADS = 8
+
+
+def named_entities(graph: Graph, ledger: Ledger) -> pl.DataFrame:
+    """An entity without a name is kept, counted, and called by its key."""
+    entities, unnamed = graph.entities, graph.entities["name"].null_count()
+    ledger.counts["entities"] = len(entities)
+    ledger.counts["entities_without_name"] = unnamed
+    if unnamed and unnamed == len(entities):
+        ledger.note("no names were found for these entities, so their keys stand in; --entities gives names")
+    return entities.with_columns(name=readable_name())
+
+
+def write_triples(
+    writer: DatasetWriter, graph: Graph, more_columns: Callable[[Triples], dict[str, Ids]] = lambda _: {}
+) -> None:
+    """Spell the triples out one shard at a time, on several cores."""
+    keys, relations = (
+        table["key"].to_arrow().cast(pa.string()) for table in (graph.entities, graph.relations)
+    )
+
+    def save(split: str, start: int) -> Shard:
+        rows = graph.splits[split].select(slice(start, start + _SHARD_ROWS))
+        text = {
+            "head": keys.take(rows.heads),
+            "relation": relations.take(rows.relations),
+            "tail": keys.take(rows.tails),
+        }
+        table = pa.table(text | more_columns(rows))
+        shard, data = make_shard("triples", split, table, writer.tables["triples"], writer.format)
+        writer.save(shard, data, f"triples-{split}-{start}")
+        return shard
+
+    starts = [
+        (name, start) for name, rows in graph.splits.items() for start in range(0, rows.size, _SHARD_ROWS)
+    ]
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+        for shard in pool.map(lambda place: save(*place), starts):
+            writer.add(shard)
