@@ -5,14 +5,15 @@ import numpy.typing as npt
 import polars as pl
 
 from kgprep.mining import grammar
-from kgprep.mining.parts import unwrapped
+from kgprep.mining.draws import Draws
+from kgprep.mining.tidy import unwrapped
 from kgprep.text.sentences import join_runs
 
 LONGEST_FIRST_LINE = 300
 MOST_ENDING_SENTENCES = 3
 SHORTEST_ENDING = 30
 
-_title, _lead, _ending = pl.col("title"), pl.col("lead"), pl.col("ending")
+_title, _whole, _lead, _ending = pl.col("title"), pl.col("whole"), pl.col("lead"), pl.col("ending")
 
 
 def first_lines(texts: pl.Series) -> pl.Series:
@@ -21,100 +22,86 @@ def first_lines(texts: pl.Series) -> pl.Series:
     return line.str.replace_all(r"^#+ |\s*\n\s*\S$", "")
 
 
-def split_passages(sentences: pl.DataFrame, titles: pl.Series, draws: npt.NDArray[np.uint64]) -> pl.DataFrame:
-    """One row a passage, whose text is `heading` + `lead` + `ending` with their white space.
+def split_passages(sentences: pl.DataFrame, titles: pl.Series, draws: Draws) -> pl.DataFrame:
+    """One row a passage. Its `whole` text is `heading` + `article`, and the article is `lead`, then `ending`.
 
-    `ending` is empty where the passage has none to ask for, and `heading` unless the text opens with its title.
-    Only a document's first passage has the `title`. `draws` holds a random number for each passage.
+    `ending` is null where there is none to ask for, and `heading` is empty unless the text opens with its
+    title. Only a document's first passage has the `title`. `draws` holds a random number for each passage.
     """
-    last = sentences["ends_passage"].arg_true().cast(pl.Int64).to_numpy()
+    last = np.flatnonzero(sentences["ends_passage"].to_numpy())
     count = np.diff(last, prepend=-1)
     taken = np.minimum(1 + (draws % MOST_ENDING_SENTENCES).astype(np.int64), count // 3)
-    cut = last - np.maximum(taken, 1)
-    has_ending = (taken > 0) & _are_prose(sentences, cut.clip(0), (cut + 1), last)
+    last_of_lead = last - taken
+    has_ending = (taken > 0) & _are_prose(sentences, last_of_lead, np.minimum(last_of_lead + 1, last), last)
     closes = sentences["ends_passage"].to_numpy().copy()
-    closes[cut[has_ending]] = True
-    pieces = join_runs(sentences["spaced"], pl.Series(closes))
-    lead_piece = np.arange(len(last)) + np.cumsum(has_ending) - has_ending
+    closes[last_of_lead[has_ending]] = True
+    pieces = join_runs(sentences["spaced"], pl.Series(closes)).str.strip_chars_end()
+    lead = np.arange(len(last)) + np.cumsum(has_ending) - has_ending
 
     doc = pl.col("doc")
     passages = (
         sentences.select("doc", "passage", "sentence", "ends_doc")[last]
         .with_columns(
             first_sentence=pl.Series(last - count + 1, dtype=pl.UInt32),
-            lead=pieces.gather(lead_piece),
-            ending=pl.when(pl.Series(has_ending))
-            .then(pieces.gather(lead_piece + has_ending))
-            .otherwise(pl.lit("")),
+            whole=join_runs(sentences["spaced"], sentences["ends_passage"]).str.strip_chars_end(),
+            lead=pieces.gather(lead),
+            ending=pl.when(pl.Series(has_ending)).then(pieces.gather(lead + has_ending)),
+            before_ending=sentences["text"].gather(last_of_lead),
             starts_doc=doc.ne_missing(doc.shift()),
         )
-        .with_columns(
-            _ending.str.strip_chars_end(), title=pl.when("starts_doc").then(pl.lit(titles).gather(doc))
-        )
+        .with_columns(title=pl.when("starts_doc").then(pl.lit(titles).gather(doc)))
+        .with_columns(ending=pl.when(~_lead.str.contains(_ending, literal=True)).then(_ending))
     )
-    return _with_leaks_marked(_with_heading(passages))
+    passages = _with_heading(passages)
+    return passages.with_columns(shows_title=_shows_title(passages))
 
 
 def article_tasks(passages: pl.DataFrame) -> list[pl.DataFrame]:
-    no_cue = pl.lit(None, pl.String)
-    titles = passages.filter(_title.is_not_null()).select(
-        sentence="first_sentence",
-        cue=no_cue,
-        first=_title,
-        second=(_lead + _ending).str.strip_chars_end(),
-        subtype=pl.lit("title"),
-    )
-    endings = passages.filter(_ending != "", ~pl.col("shows_ending")).select(
-        "sentence",
-        cue=no_cue,
-        first=(pl.col("heading") + _lead).str.strip_chars_end(),
-        second=_ending,
-        subtype=pl.lit("ending"),
-    )
-    return [titles, endings]
+    titles = passages.drop_nulls("title").select(sentence="first_sentence", first="title", second="article")
+    endings = passages.drop_nulls("ending").select("sentence", first="before_ending", second="ending")
+    return [titles.with_columns(subtype=pl.lit("title")), endings.with_columns(subtype=pl.lit("ending"))]
 
 
 def _are_prose(sentences: pl.DataFrame, *rows: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
+    """Whether the sentences at all these rows are full ones, unlike headings, list items and fragments."""
     text = pl.col("text")
     is_prose = (
         pl.col("is_whole") & grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING)
     )
-    checks = [
-        sentences.select("text", "is_whole")[row].select(is_prose).to_series().to_numpy() for row in rows
-    ]
-    return np.asarray(np.logical_and.reduce(checks))
+    checked = sentences.select("text", "is_whole")[np.concatenate(rows)].select(is_prose)
+    return np.asarray(checked.to_series().to_numpy().reshape(len(rows), -1).all(axis=0))
 
 
 def _with_heading(passages: pl.DataFrame) -> pl.DataFrame:
     """Set a title that opens the text apart, so that it can be asked for."""
-    rest = _lead.str.strip_chars_start("# ").str.strip_prefix(_title)
-    opens = _lead.str.strip_chars_start("# ").str.starts_with(_title) & (
-        rest.str.contains(r"^(?:[ \r]*\n|\. )\s*\S")
-        | (_title.str.contains(r"[.?!]$") & rest.str.contains(r"^\s+\S"))
+    unmarked = _lead.str.strip_chars_start("# ")
+    rest = unmarked.str.strip_prefix(_title)
+    stands_alone = rest.str.contains(r"^(?:[ \r]*\n|\.\s)\s*\S") | (
+        _title.str.contains(r"[.?!]$") & rest.str.contains(r"^\s+\S")
     )
-    rest = rest.str.strip_prefix(". ").str.strip_chars_start()
-    heading = _lead.str.head(_lead.str.len_chars() - rest.str.len_chars())
-    headed = passages.filter(
-        _lead.str.head(LONGEST_FIRST_LINE * 4).str.contains(_title.str.head(40), literal=True)
-    ).filter(opens)
-    headed = headed.select("passage", heading=heading, rest=rest)
+    size = _lead.str.len_chars() - rest.str.strip_prefix(".").str.strip_chars_start().str.len_chars()
+    headed = (
+        passages.filter(unmarked.str.starts_with(_title))
+        .filter(stands_alone)
+        .select(
+            "passage",
+            heading=_lead.str.head(size),
+            rest=_lead.str.slice(size),
+            article=_whole.str.slice(size),
+        )
+    )
     return (
         passages.join(headed, on="passage", how="left", maintain_order="left")
-        .with_columns(pl.col("heading").fill_null(""), lead=pl.coalesce("rest", "lead"))
+        .with_columns(
+            pl.col("heading").fill_null(""), pl.coalesce("article", "whole"), lead=pl.coalesce("rest", "lead")
+        )
         .drop("rest")
     )
 
 
-def _with_leaks_marked(passages: pl.DataFrame) -> pl.DataFrame:
-    def plain(texts: pl.Series) -> pl.Series:
-        return unwrapped(texts).str.to_lowercase()
-
-    titled = passages.filter(_title.is_not_null())
-    shown = plain(titled["lead"] + titled["ending"]).str.contains(
-        plain(titled["title"]).str.strip_chars_end(".?! "), literal=True
-    )
-    return passages.with_columns(
-        shows_title=pl.col("passage").is_in(titled["passage"].filter(shown).implode()),
-        shows_ending=_lead.str.contains(_ending, literal=True)
-        | pl.col("heading").str.contains(_ending, literal=True),
-    )
+def _shows_title(passages: pl.DataFrame) -> pl.Expr:
+    """Whether the article holds its title, in any case and however the lines break."""
+    titled = passages.drop_nulls("title")
+    article, title = (unwrapped(titled[name]).str.to_lowercase() for name in ("article", "title"))
+    is_shown = article.str.contains(title.str.strip_chars_end(".?! "), literal=True)
+    return pl.col("passage").is_in(titled["passage"].filter(is_shown).implode())

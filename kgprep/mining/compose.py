@@ -1,119 +1,114 @@
 """Putting passages together: the text, then the questions and answers that fit."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
-from kgprep.mining.passages import Budget
-from kgprep.mining.templates import Template, fill
+from kgprep.mining.draws import place_in_run
+from kgprep.mining.passages import Budget, Sizes
+from kgprep.mining.templates import Template
+from kgprep.mining.tidy import replaced
 from kgprep.text.sentences import join_runs
 
 GAP = "\n\n"
 # Enough for the gaps around a question and its answer, in bytes or tokens.
 _GAP_SIZE = 3
+# What is said before an answer. The first four parts are empty after a passage's first question.
+_REQUEST = ("before", "heading", "shown", "after", "question")
 
 _subtype, _passage = pl.col("subtype"), pl.col("passage")
-
-
-@dataclass(frozen=True)
-class Composed:
-    # A row a passage: `text`, and the `context` shown before its first question.
-    passages: pl.DataFrame
-    # The tasks that the passages ask, in the order asked.
-    asked: pl.DataFrame
+_is_title, _is_ending = _subtype == "title", _subtype == "ending"
+_nothing = pl.lit("")
 
 
 def compose(
     passages: pl.DataFrame, tasks: pl.DataFrame, layouts: list[Template], cap: int, budget: Budget
-) -> Composed:
-    passages = passages.with_columns(whole=pl.concat_str("heading", "lead", "ending").str.strip_chars_end())
-    layout_sizes = budget.sizes(pl.Series(["".join(layout.parts[::2]) for layout in layouts]))
-    layout = (passages["draw"].to_numpy() // 256 % len(layouts)).astype(np.int64)
-    passages = passages.with_columns(layout=layout)
-    room = budget.limit - budget.sizes(passages["whole"]) - layout_sizes[layout]
+) -> tuple[pl.Series, pl.DataFrame]:
+    """Each passage's finished text, and the tasks asked, in the order of asking."""
+    layout = passages["draw"] // 256 % len(layouts)
+    before, after = (pl.Series([layout.parts[side] for layout in layouts]) for side in (0, -1))
+    passages = passages.with_columns(before=before.gather(layout), after=(after + GAP).gather(layout))
+    room = budget.limit - budget.sizes(passages["whole"]) - budget.sizes(before + after)[layout.to_numpy()]
     asked = _that_fit(_within_cap(tasks, passages, cap), room, budget)
-    composed = _written(passages, asked, layouts)
-    # Sizes do not quite add up under a tokenizer: measure the result, and take tasks off until it fits.
-    unchecked = composed.filter("has_tasks")
-    while len(over := unchecked["passage"].filter(budget.sizes(unchecked["text"]) > budget.limit)):
+    suspects = asked["passage"].unique()
+    while True:
+        turns = _with_context(asked, passages)
+        texts = _written(turns, passages["whole"])
+        # Sizes do not quite add up under a tokenizer: measure the result, and take tasks off until it fits.
+        over = suspects.filter(budget.sizes(texts.gather(suspects)) > budget.limit)
+        if over.is_empty():
+            return texts, turns
         is_over = _passage.is_in(over.implode())
         asked = asked.filter(~(is_over & _passage.is_last_distinct()))
-        composed = _written(passages, asked, layouts)
-        unchecked = composed.filter(is_over, "has_tasks")
-    return Composed(composed, asked)
+        suspects = asked.filter(is_over)["passage"].unique()
 
 
-def chat_messages(composed: Composed) -> pl.DataFrame:
+def chat_messages(turns: pl.DataFrame) -> pl.DataFrame:
     """The `messages` of each `passage` that asks something."""
-    context = pl.lit(composed.passages["context"]).gather(_passage)
-    request = pl.when(_passage.is_first_distinct()).then(context).otherwise(pl.lit("")) + pl.col("question")
-    turn = pl.concat_list(
-        pl.struct(role=pl.lit("user"), content=request), pl.struct(role=pl.lit("assistant"), content="answer")
+    exchange = pl.concat_list(
+        pl.struct(role=pl.lit("user"), content=pl.concat_str(_REQUEST)),
+        pl.struct(role=pl.lit("assistant"), content="answer"),
     )
-    turns = composed.asked.select("passage", messages=turn).explode("messages")
-    return turns.group_by("passage", maintain_order=True).agg("messages")
+    messages = turns.select("passage", messages=exchange).explode("messages")
+    return messages.group_by("passage", maintain_order=True).agg("messages")
+
+
+def _in_passage_of(tasks: pl.DataFrame, condition: pl.Expr) -> pl.Expr:
+    """Whether any task of the same passage meets the condition."""
+    passage = tasks["passage"].to_numpy()
+    meeting = passage[tasks.select(condition).to_series().to_numpy()]
+    return pl.lit(pl.Series(np.isin(passage, meeting)))
 
 
 def _within_cap(tasks: pl.DataFrame, passages: pl.DataFrame, cap: int) -> pl.DataFrame:
     """In the order of asking: the ending, the title, and then, with nothing left to give away, the rest."""
-    is_title, is_ending = _subtype == "title", _subtype == "ending"
-    gives_away = (is_title & pl.lit(passages["shows_title"]).gather(_passage)) | (
-        is_ending & pl.col("writes_article").any().over("passage")
+    writes_article = pl.col("writes_article")
+    given_away = (_is_title & ~writes_article & pl.lit(passages["shows_title"]).gather(_passage)) | (
+        _is_ending & _in_passage_of(tasks, writes_article)
     )
-    place = pl.when(is_ending).then(0).when(is_title).then(1).otherwise(2)
-    return (
+    place = pl.when(_is_ending).then(0).when(_is_title).then(1).otherwise(2)
+    tasks = (
         tasks.select("task", "passage", "subtype", "draw", "question", "answer", "writes_article")
-        .filter(~gives_away | pl.col("writes_article"))
-        .sort("passage", place, "draw")
-        .filter(pl.int_range(pl.len()).over("passage", "subtype") < cap)
+        .filter(~given_away)
+        .sort(
+            _passage.cast(pl.UInt64) * 2**34 + place.cast(pl.UInt64) * 2**32 + pl.col("draw") // 2**32,
+            maintain_order=True,
+        )
     )
+    groups = tasks.select(_passage.cast(pl.Int64) * 256 + _subtype.to_physical()).to_series().to_numpy()
+    order = np.argsort(groups, kind="stable")
+    return tasks[np.sort(order[place_in_run(groups[order]) < cap])]
 
 
-def _that_fit(tasks: pl.DataFrame, room: np.ndarray, budget: Budget) -> pl.DataFrame:
+def _that_fit(tasks: pl.DataFrame, room: Sizes, budget: Budget) -> pl.DataFrame:
     # These answers are part of the passage's own text, which is already counted.
-    is_own_text = tasks["writes_article"] | (tasks["subtype"] == "ending")
-    answers = tasks.select(pl.when(~is_own_text).then("answer").otherwise(pl.lit(""))).to_series()
-    size = pl.col("size")
-    return (
-        tasks.with_columns(
-            size=budget.sizes(tasks["question"]) + budget.sizes(answers) + _GAP_SIZE,
-            room=room[tasks["passage"].to_numpy()],
-        )
-        .filter(size <= pl.col("room"))
-        .filter(size.cum_sum().over("passage") <= pl.col("room"))
+    answers = tasks.select(pl.when(pl.col("writes_article") | _is_ending).then(_nothing).otherwise("answer"))
+    passage = tasks["passage"].to_numpy()
+    sizes = budget.sizes(tasks["question"]) + budget.sizes(answers.to_series()) + _GAP_SIZE
+    fits_alone = sizes <= room[passage]
+    total = np.r_[0, np.cumsum(sizes * fits_alone)]
+    return tasks.filter(fits_alone & (total[1:] - total[np.searchsorted(passage, passage)] <= room[passage]))
+
+
+def _with_context(asked: pl.DataFrame, passages: pl.DataFrame) -> pl.DataFrame:
+    """Set the passage's text, less the title and ending that are asked for, before its first question."""
+    shows_text = _passage.ne_missing(_passage.shift()) & ~pl.col("writes_article")
+
+    def part(name: str, is_shown: pl.Expr = shows_text) -> pl.Expr:
+        return pl.when(is_shown).then(passages[name].gather(asked["passage"])).otherwise(_nothing)
+
+    return asked.with_columns(
+        before=part("before"),
+        heading=part("heading", shows_text & ~_in_passage_of(asked, _is_title)),
+        shown=pl.when(_is_ending).then(part("lead")).otherwise(part("article")),
+        after=part("after"),
     )
 
 
-def _written(passages: pl.DataFrame, asked: pl.DataFrame, layouts: list[Template]) -> pl.DataFrame:
-    def asks(condition: pl.Expr) -> pl.Expr:
-        flags = np.zeros(len(passages), bool)
-        flags[asked.filter(condition)["passage"].to_numpy()] = True
-        return pl.lit(pl.Series(flags))
-
-    def unless(condition: pl.Expr, column: str) -> pl.Expr:
-        return pl.when(condition).then(pl.lit("")).otherwise(column)
-
-    shown = passages.select(
-        article=pl.concat_str(
-            unless(asks(_subtype == "title"), "heading"), "lead", unless(asks(_subtype == "ending"), "ending")
-        ).str.strip_chars_end()
-    )
-    context = fill([layout.followed_by(GAP) for layout in layouts], passages["layout"].to_numpy(), shown)
-    closes = asked.select(_passage.ne_missing(_passage.shift(-1))).to_series()
-    after = pl.when(closes).then(pl.lit("")).otherwise(pl.lit(GAP))
-    turns = asked.select(turns=pl.concat_str("question", pl.lit("\n"), "answer", after)).to_series()
-    return (
-        passages.with_columns(context=context)
-        .with_columns(context=unless(asks(pl.col("writes_article")), "context"))
-        .join(
-            pl.DataFrame([asked["passage"].filter(closes), join_runs(turns, closes)]),
-            on="passage",
-            how="left",
-            maintain_order="left",
-        )
-        .with_columns(
-            text=pl.coalesce(pl.col("context") + pl.col("turns"), "whole"),
-            has_tasks=pl.col("turns").is_not_null(),
-        )
-    )
+def _written(turns: pl.DataFrame, plain: pl.Series) -> pl.Series:
+    is_last = turns.select(_passage.ne_missing(_passage.shift(-1))).to_series()
+    parts = turns.with_columns(line=pl.lit("\n"), gap=pl.when(is_last).then(_nothing).otherwise(pl.lit(GAP)))
+    parts = parts.select(*_REQUEST, "line", "answer", "gap")
+    by_row = np.arange(parts.width * parts.height).reshape(parts.width, -1).T.ravel()
+    closes = np.outer(is_last.to_numpy(), np.arange(parts.width) == parts.width - 1).ravel()
+    written = join_runs(pl.concat(parts.get_columns()).gather(by_row), pl.Series(closes))
+    return replaced(plain, turns["passage"].filter(is_last).to_numpy(), written)

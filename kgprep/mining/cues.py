@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-import polars as pl
-
 
 def _phrases(text: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in text.split(","))
@@ -85,10 +83,6 @@ class Cues:
             definition=self.definition + of("definition"),
             topic=self.topic + of("topic"),
         )
-
-    def opening_subtypes(self) -> pl.DataFrame:
-        pairs = {(cue, subtype) for subtype, cues in self.opening.items() for cue in cues}
-        return pl.DataFrame(sorted(pairs), schema=["cue", "subtype"], orient="row")
 
 
 CUED_SUBTYPES = (*_OPENING, "effect-cause", "definition", "topic")

@@ -14,6 +14,6 @@ def nth_draw(seeds: Draws | np.uint64, nth: npt.ArrayLike) -> Draws:
     return np.asarray(state ^ (state >> np.uint64(31)))
 
 
-def place_in_run(groups: npt.NDArray[np.uint32]) -> npt.NDArray[np.int64]:
+def place_in_run(groups: npt.NDArray[np.integer]) -> npt.NDArray[np.int64]:
     """Each row's position among the rows of its group; `groups` is sorted."""
     return np.arange(len(groups)) - np.searchsorted(groups, groups)

@@ -5,10 +5,8 @@ There is no tagger: verbs are known by word lists and endings. Every test errs t
 
 import polars as pl
 
-from kgprep.text.sentences import LIST_MARKER
-
-EDGE = r"(?-u:\b)"
-MAX_PART_CHARS = 600
+_EDGE = r"(?-u:\b)"
+LONGEST_PART = 600
 
 
 def either(words: str) -> str:
@@ -39,9 +37,9 @@ _OTHER_VERB = either(
 _CONTRACTION = r"(?:n['’]t|['’](?:re|ve|ll|m)|(?i:it|that|there)['’]s)"
 _SURE_VERB = (
     rf"(?:(?:^| )(?:{_AUXILIARY}|{_PLAIN_VERB}|(?i:we|they|he|she) [a-z]+)|{_CONTRACTION}"
-    rf"| [a-z]+[^e ]ed (?:the|an?|its|their|our|that|no)){EDGE}"
+    rf"| [a-z]+[^e ]ed (?:the|an?|its|their|our|that|no)){_EDGE}"
 )
-_LIKELY_VERB = rf"{_SURE_VERB}| (?:[a-z]{{2,}}ed|{_OTHER_VERB}){EDGE}"
+_LIKELY_VERB = rf"{_SURE_VERB}| (?:[a-z]{{2,}}ed|{_OTHER_VERB}){_EDGE}"
 
 _LOOSE_END = either(
     """the a an of and or but nor than that which who whose as if either both not only also its their our
@@ -49,19 +47,17 @@ _LOOSE_END = either(
     to by with from for at in on between including e\\.g i\\.e"""
 )
 _LOOSE_START = either("and or but nor than which who whom whose of is are was were has have had not")
-SUBORDINATOR = either("if when whenever where whether unless although though while whereas because since")
-# A speaker steering the talk, or a pointer to a slide, states nothing.
+_SUBORDINATOR = either("if when whenever where whether unless although though while whereas because since")
+# A speaker steering the talk, or starting a sentence again, states nothing.
 _STAGE_DIRECTION = (
-    r"(?i-u:\b(?:let me|let's|let us|please|thank you|turn (?:it|the call|now)|(?:turning|moving) (?:on|to|now)"
-    r"|I(?:'d| would)(?: also)? like|I (?:also |just |do )?want|I(?:'ll| will))\b)"
+    r"[Ll]et(?: me|'s| us) |[Pp]lease |[Tt]hank you|turn (?:it|the call|now) |(?:Turning|Moving) (?:on|to|now)"
+    r"|I(?:'d|'ll| would| will| want| also want| just want| do want) | -- "
 )
-_LABEL = r"[A-Z][A-Z ,/&]{2,40}(?::|--) ?"
-MARKER = rf"^(?:{LIST_MARKER}\s+(?:{_LABEL})?|{_LABEL})"
 _CONNECTIVE = (
-    r"(?:And|But|So|Yet),? |(?:However|Thus|Therefore|Hence|Moreover|Furthermore|Further|Also|Finally|Lastly|Now"
-    r"|Additionally|Similarly|Likewise|Conversely|Consequently|Accordingly|Nevertheless|Nonetheless|Instead|Indeed"
-    r"|First|Second|Third|Next|Again|As a result|On the other hand|For (?:example|instance)|By contrast"
-    r"|In (?:addition|contrast|conclusion|summary|particular|fact)), "
+    r"(?:(?:And|But|So|Yet),? )?(?:(?i-u:however|thus|therefore|hence|moreover|furthermore|further|also|finally"
+    r"|lastly|now|additionally|similarly|likewise|conversely|consequently|accordingly|nevertheless|nonetheless"
+    r"|instead|indeed|first|second|third|next|again|as a result|on the other hand|for (?:example|instance)"
+    r"|by contrast|at the same time|in (?:addition|contrast|conclusion|summary|particular|fact)), )?"
 )
 _REPORTING = (
     r"(?:We|It is|It was|(?:The|These|Our|This) (?:[a-z]+ )?(?:results|data|findings|study|studies|authors))"
@@ -71,24 +67,16 @@ _REPORTING = (
 
 def without_connective(text: pl.Expr) -> pl.Expr:
     """Without the "However," that tied it to an earlier sentence."""
-    return text.str.replace(rf"^(?:{_CONNECTIVE})", "")
+    return text.str.replace(rf"^{_CONNECTIVE}", "")
 
 
-def without_reporting(text: pl.Expr) -> pl.Expr:
-    """Without "We conclude that"."""
-    return text.str.replace(rf"^{_REPORTING}", "")
-
-
-def has_word(text: pl.Expr, pattern: str) -> pl.Expr:
-    return text.str.contains(rf"(?i-u:\b(?:{pattern})\b)")
+def without_lead_in(text: pl.Expr) -> pl.Expr:
+    """Also without "We conclude that"."""
+    return text.str.replace(rf"^{_CONNECTIVE}(?:{_REPORTING})?", "")
 
 
 def starts_with_word(text: pl.Expr, pattern: str) -> pl.Expr:
-    return text.str.contains(rf"^(?i-u:(?:{pattern})\b)")
-
-
-def ends_with_word(text: pl.Expr, pattern: str) -> pl.Expr:
-    return text.str.contains(rf"(?:^| )(?:{pattern})[.,;]?$")
+    return text.str.contains(rf"^(?i-u:{pattern})(?:[ ,.]|$)")
 
 
 def has_words(text: pl.Expr, count: int) -> pl.Expr:
@@ -97,45 +85,64 @@ def has_words(text: pl.Expr, count: int) -> pl.Expr:
 
 def is_whole_sentence(text: pl.Expr) -> pl.Expr:
     """Opens and closes as a declarative sentence does, unlike a heading, a list item or a question."""
-    return text.str.contains(r"""^["“‘(]?(?:[\p{Lu}0-9]|[a-z]+[A-Z0-9]|\p{Greek})""") & text.str.contains(
-        r"""\.["”’)]?$"""
+    opens = text.str.contains(r"""^["“‘(]?(?:[A-Z0-9À-ÝΑ-ω]|[a-z]+[A-Z0-9])""")
+    return opens & text.str.contains(r"""\.["”’)]?$""")
+
+
+def is_closed(text: pl.Expr) -> pl.Expr:
+    """Of a usable length, with no open bracket or quotation and no word left hanging."""
+
+    def count(mark: str) -> pl.Expr:
+        return text.str.count_matches(mark, literal=True)
+
+    return (
+        text.str.len_bytes().is_between(2, LONGEST_PART)
+        & (count("(") == count(")"))
+        & (count('"') % 2 == 0)
+        & ~text.str.contains(rf"^(?:[,;:)\]-]|{_LOOSE_START} )")
+        & ~text.str.contains(rf"(?: {_LOOSE_END}\.?|[:?,(-])$")
     )
 
 
+def has_verb(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(_LIKELY_VERB)
+
+
 def is_statement(text: pl.Expr) -> pl.Expr:
-    """A clause with its own subject and verb, with nothing left hanging."""
-    only_subordinate = starts_with_word(text, SUBORDINATOR) & ~text.str.contains(",", literal=True)
-    return (
-        is_closed(text)
-        & has_words(text, 3)
-        & text.str.contains(_LIKELY_VERB)
-        & ~only_subordinate
-        & ~text.str.contains(_STAGE_DIRECTION)
+    """A clause with its own subject and verb."""
+    only_subordinate = starts_with_word(text, _SUBORDINATOR) & ~text.str.contains(",", literal=True)
+    return has_words(text, 3) & has_verb(text) & ~only_subordinate & ~text.str.contains(_STAGE_DIRECTION)
+
+
+def has_inner_clause(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(
+        rf"(?:^| )(?i-u:{_SUBORDINATOR}|whom?|whose|which|that|but|either|neither|none|means)(?:[ ,]|$)"
+    )
+
+
+def is_plain(clause: pl.Expr) -> pl.Expr:
+    """Whether a cue after this clause is said of all of it, and is neither denied nor only supposed."""
+    denied = r"^(?:No|Few|Never) | (?:did|does|do|shall|should|must|may) not |(?:do|does|did)n['’]t "
+    added_on = r"[;:]|, (?:[a-z]+ing|[a-z]+ed (?:[a-z]+ly )?by) | offset "
+    # In "X may be partly due to" and "X is thought due to", the cue is the predicate.
+    unfinished = (
+        r" (?:(?:is|are|was|were|be|been|and|or)(?: (?:[a-z]+ly|also|all|not|most|more|often|in part))*"
+        r"(?: (?:thought|considered|believed|presumed|deemed))?|possibly|perhaps|presumably|likely|apparently"
+        r"|especially|particularly|most),?$"
+    )
+    return ~(
+        has_inner_clause(clause)
+        | clause.str.contains(f"{denied}|{added_on}")
+        | clause.str.contains(unfinished)
     )
 
 
 def is_noun_phrase(text: pl.Expr) -> pl.Expr:
-    """Has no verb of its own, outside a relative clause, and says more than "this"."""
+    """Has no verb of its own, outside a closing relative clause, and says more than "this"."""
     head = text.str.replace(r" (?:that|which|who|whose) [a-z][^,]*$", "")
+    verb = rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | [a-z]+ed (?:but|[0-9])| -- "
     return (
-        is_closed(text)
-        & ~head.str.contains(_SURE_VERB)
-        & ~starts_with_word(text, rf"{PRONOUN} |{SUBORDINATOR}|how|what|why|to|in|on|at|for|by|with|as")
-        & ~text.str.contains(r"^(?i-u:this|that|these|those|such|it|them|both)(?: [^ ]+){0,2}$")
-    )
-
-
-def may_hold_verb(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(
-        rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | [a-z]+ed (?:and|but|[0-9])"
-    )
-
-
-def is_closed(text: pl.Expr) -> pl.Expr:
-    return (
-        text.str.len_chars().is_between(3, MAX_PART_CHARS)
-        & text.str.contains(r"^[^()]*(?:\((?:[^()]|\([^()]*\))*\)[^()]*)*$")
-        & text.str.contains(r'^[^"]*(?:"[^"]*"[^"]*)*$')
-        & ~text.str.contains(rf"^(?:[,;:)\]-]|{_LOOSE_START} )")
-        & ~text.str.contains(rf"(?: {_LOOSE_END}\.?|[:?,(-])$")
+        ~head.str.contains(verb)
+        & ~starts_with_word(text, rf"{PRONOUN}|{_SUBORDINATOR}|how|what|why|to|in|on|at|for|by|with|as")
+        & ~text.str.contains(r"^(?i-u:this|that|these|those|such|them|both)(?: [^ ]+){0,2}$")
     )

@@ -5,19 +5,23 @@ import polars as pl
 from tokenizers import Tokenizer
 
 from kgprep.mining import grammar
+from kgprep.mining.words import SHORTEST_WORD, long_words
 from kgprep.text.english import word_frequencies
 from kgprep.text.tokenizer import count_tokens
 
 KEYWORDS_PER_TASK = 3
-SHORTEST_SENTENCE = 40
+_LEAST_RECURRENCE = 2
+SENTENCE_BYTES = (40, grammar.LONGEST_PART)
 
 # In Zipf units, the log10 of occurrences in a billion words.
 _COMMONEST_IN_ENGLISH = 3.5
 _UNLISTED_IN_ENGLISH = 2.5
 _LEAST_EXCESS = 1.2
+# How much rarer than its stem a word may count as: "shortages" is as plain as "shortage".
+_INFLECTION_DISCOUNT = 0.3
 
-_WORD = r"\w[\w-]{4,}\w"
-_word = pl.col("word")
+_NO_KEYWORD = "-$|--|(?:[^ab]ly|i[sz]ed|ated)$|^(?:could|would|should)n$"
+_word, _keyword = pl.col("word"), pl.col("keyword")
 
 
 def derive_keywords(texts: pl.Series, general: Tokenizer | None = None) -> pl.Series:
@@ -25,37 +29,59 @@ def derive_keywords(texts: pl.Series, general: Tokenizer | None = None) -> pl.Se
 
     With a `general` tokenizer, a word is rare in general when the tokenizer has no single token for it.
     """
-    words = texts.str.extract_all(_WORD).explode().drop_nulls().alias("word").value_counts()
+    words = long_words(texts)["word"].value_counts()
     total = max(1, int(texts.str.count_matches(" ", literal=True).sum()))
-    lower = pl.col("lower")
     # Words that are always capitalised are mostly the names of people and places.
     is_name = _word.str.contains(r"^\p{Lu}\p{Ll}+$").all().over("lower")
     words = (
         words.with_columns(lower=_word.str.to_lowercase())
-        .filter(
-            _word.str.contains(r"^\p{L}{2}"), ~lower.str.contains("_|(?:[^ab]ly|ized|ised|ated)$"), ~is_name
-        )
+        .filter(_word.str.contains(r"^\p{L}{2}"), ~pl.col("lower").str.contains(_NO_KEYWORD), ~is_name)
         .with_columns(in_corpus=(pl.col("count").sum().over("lower") / total).log10() + 9)
+        .filter(pl.col("in_corpus") >= _UNLISTED_IN_ENGLISH + _LEAST_EXCESS)
     )
     if general is None:
-        english = word_frequencies()
-        # A compound is as common as its rarest part: "long-term" is plain English, "beta-blocker" is not.
-        rarest = pl.element().replace_strict(english["word"], english["zipf"], default=_UNLISTED_IN_ENGLISH)
-        in_english = words["lower"].str.split("-").list.eval(rarest).list.min()
+        in_general = _zipf_in_english(words["lower"])
     else:
         is_split = count_tokens(general, " " + words["lower"]) > 2 * words["lower"].str.count_matches("-") + 1
-        in_english = pl.Series(np.where(is_split, _UNLISTED_IN_ENGLISH, np.inf))
-    is_keyword = (in_english <= _COMMONEST_IN_ENGLISH) & (words["in_corpus"] - in_english >= _LEAST_EXCESS)
+        in_general = pl.Series(np.where(is_split, _UNLISTED_IN_ENGLISH, np.inf))
+    is_keyword = (in_general <= _COMMONEST_IN_ENGLISH) & (words["in_corpus"] - in_general >= _LEAST_EXCESS)
     return words["word"].filter(is_keyword).sort()
 
 
-def find_words(sentences: pl.DataFrame, keywords: pl.Series) -> pl.DataFrame:
-    """Each `sentence` and `keyword` in it, for derived keywords, which are single words."""
-    return (
-        sentences.select("sentence", keyword=pl.col("text").str.extract_all(_WORD))
-        .explode("keyword")
-        .filter(pl.col("keyword").is_in(keywords.implode()))
-    )
+def _zipf_in_english(words: pl.Series) -> pl.Series:
+    """A compound is as common as its rarest part: "long-term" is plain English, "beta-blocker" is not."""
+    english = word_frequencies()
+
+    def zipf(word: pl.Expr) -> pl.Expr:
+        return word.replace_strict(english["word"], english["zipf"], default=_UNLISTED_IN_ENGLISH)
+
+    stem = _word.str.replace("(?:s|ed|ing)$", "")
+    of_part = pl.max_horizontal(zipf(_word), *(zipf(stem + end) - _INFLECTION_DISCOUNT for end in ("", "e")))
+    parts = pl.DataFrame({"word": words.str.split("-")}).with_row_index().explode("word")
+    return parts.with_columns(zipf=of_part).group_by("index", maintain_order=True).min()["zipf"]
+
+
+def plain_english() -> pl.Series:
+    """The listed words that are long enough to be taken for keywords."""
+    words = word_frequencies()["word"]
+    return words.filter(words.str.len_chars() >= SHORTEST_WORD)
+
+
+def find_words(sentences: pl.DataFrame, keywords: pl.Series, plain: pl.Series | None) -> pl.DataFrame:
+    """Each `sentence` and `keyword` in it, for derived keywords, which are single words.
+
+    Those come from the start of the corpus. So that later subjects are covered, a word that is not `plain`
+    also counts in a document that keeps using it.
+    """
+    words = long_words(sentences["text"])
+    words = sentences.select("doc", "sentence")[words["row"]].with_columns(keyword=words["word"])
+    is_keyword = words["keyword"].is_in(keywords.implode())
+    if plain is not None:
+        others = words.with_row_index().filter(~is_keyword, ~_keyword.is_in(plain.implode()))
+        others = others.filter(_keyword.str.contains("^[a-z]+$"), ~_keyword.str.contains(_NO_KEYWORD))
+        recurring = others.filter(pl.len().over("doc", "keyword") >= _LEAST_RECURRENCE)
+        is_keyword = is_keyword.scatter(recurring["index"], True)
+    return words.filter(is_keyword)
 
 
 def find_phrases(sentences: pl.DataFrame, phrases: pl.Series) -> pl.DataFrame:
@@ -81,25 +107,23 @@ def find_phrases(sentences: pl.DataFrame, phrases: pl.Series) -> pl.DataFrame:
 
 def keyword_tasks(sentences: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
     """A task for each statement with enough different keywords; `found` is in the order of the text."""
-    sentence = pl.col("sentence")
 
     def with_enough(found: pl.DataFrame) -> pl.DataFrame:
-        return found.filter(pl.len().over("sentence") >= KEYWORDS_PER_TASK)
+        sentence = found["sentence"].to_numpy()
+        return found.filter(np.bincount(sentence)[sentence] >= KEYWORDS_PER_TASK)
 
     # "Lesion" and "lesions" are one keyword.
-    stem = pl.col("keyword").str.to_lowercase().str.strip_suffix("s")
-    found = with_enough(with_enough(found).filter(pl.struct(sentence, stem).is_first_distinct()))
-    tasks = found.group_by("sentence", maintain_order=True).agg("keyword")
+    stem = _keyword.str.to_lowercase().str.strip_suffix("s")
+    found = with_enough(with_enough(found).filter(pl.struct("sentence", stem).is_first_distinct()))
+    tasks = found.group_by("sentence", maintain_order=True).agg(first="keyword")
     second = pl.col("second")
     return (
-        tasks.select(
-            "sentence",
-            cue=pl.lit(None, pl.String),
-            first=pl.col("keyword").list.join(", "),
+        tasks.with_columns(
+            pl.col("first").list.join(", "),
             second=sentences["text"].gather(tasks["sentence"]),
             subtype=pl.lit("keywords"),
         )
-        .filter(second.str.len_bytes() >= SHORTEST_SENTENCE, grammar.is_whole_sentence(second))
+        .filter(second.str.len_bytes().is_between(*SENTENCE_BYTES), grammar.is_whole_sentence(second))
+        .filter(grammar.has_verb(second))
         .with_columns(grammar.without_connective(second))
-        .filter(grammar.is_statement(second))
     )

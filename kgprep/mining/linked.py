@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 
-from kgprep.mining.parts import unwrapped
+from kgprep.mining.tidy import unwrapped
 from kgprep.store.dataset import Dataset
 
 
@@ -41,7 +41,6 @@ def entity_definitions(mentions: pl.DataFrame, entities: pl.DataFrame) -> pl.Dat
         .join(entities, left_on="entity_id", right_on="id", maintain_order="left")
         .select(
             "sentence",
-            cue=pl.lit(None, pl.String),
             first="name",
             second="description",
             subtype=pl.lit("definition"),

@@ -1,118 +1,116 @@
 """One batch of documents to passages and tasks."""
 
-from dataclasses import dataclass
-
 import polars as pl
 import pyarrow as pa
 
 from kgprep.errors import KgprepError
 from kgprep.hashing import row_hashes
-from kgprep.mining import articles, grammar, keywords, linked
+from kgprep.mining import articles, keywords, linked
 from kgprep.mining.compose import chat_messages, compose
 from kgprep.mining.draws import nth_draw, place_in_run
-from kgprep.mining.options import FROM_CORPUS, FROM_ENTITIES
-from kgprep.mining.parts import changed_where, unwrapped
+from kgprep.mining.matching import Matcher
+from kgprep.mining.options import FROM_CORPUS, FROM_ENTITIES, MineOptions
 from kgprep.mining.passages import Budget, sentences_in_passages
-from kgprep.mining.patterns import mine_patterns
-from kgprep.mining.questions import with_questions
+from kgprep.mining.patterns import all_patterns
+from kgprep.mining.questions import SUBTYPE, Questioner
 from kgprep.mining.schemas import TABLES
+from kgprep.mining.tidy import tidied
 from kgprep.mining.wording import Wording
 from kgprep.readers.batch import Batch
 from kgprep.runner.job import Result
 
 
-@dataclass(frozen=True, kw_only=True)
 class Miner:
-    wording: Wording
-    budget: Budget
-    titles: str
-    cap: int
-    chat: bool
-    seed: int
-    keyword_source: str
-    keywords: pl.Series
-    entities: pl.DataFrame  # the `id`, `name` and `description` of linked entities
+    """`entities` holds the `id`, `name` and `description` of the entities of linked input."""
+
+    def __init__(
+        self, options: MineOptions, wording: Wording, budget: Budget, words: pl.Series, entities: pl.DataFrame
+    ) -> None:
+        self.options, self.wording, self.budget = options, wording, budget
+        self.words, self.entities = words, entities
+        self.plain_words = None if options.general_tokenizer else keywords.plain_english()
+        self.ask = Questioner(wording)
+        self.match = Matcher(all_patterns(wording.cues))
 
     def __call__(self, batch: Batch) -> Result:
-        documents = batch.table
-        texts = pl.Series(documents["text"])
-        sentences = _tidied(sentences_in_passages(texts, self.budget))
+        texts = pl.Series(batch.table["text"])
+        sentences = tidied(sentences_in_passages(texts, self.budget))
         dropped = {"empty text": len(batch) - int(sentences["ends_doc"].sum())}
         if sentences.is_empty():
             return Result({}, dropped)
-        doc_draws = row_hashes(documents["id"], self.seed)
-
-        passage_doc = sentences["doc"].filter(sentences["ends_passage"]).to_numpy()
-        number = place_in_run(passage_doc)
-        draws = nth_draw(~doc_draws[passage_doc], number)
-        passages = articles.split_passages(sentences, self._titles(documents, texts), draws)
-        passages = passages.with_columns(doc_id=pl.Series(documents["id"]).gather(passage_doc), draw=draws)
-        passages = passages.with_columns(id=pl.format("{}#{}", "doc_id", pl.lit(pl.Series(number))))
-
-        tasks = self._mined(documents, sentences, passages).sort("sentence", "subtype", maintain_order=True)
-        task_passage = sentences["passage"].gather(tasks["sentence"])
-        task_doc = passage_doc[task_passage.to_numpy()]
-        tasks = tasks.with_row_index("task").with_columns(
-            task_passage,
-            draw=nth_draw(doc_draws[task_doc], place_in_run(task_doc)),
-            is_whole_document=(passages["starts_doc"] & passages["ends_doc"]).gather(task_passage),
-            doc_id=passages["doc_id"].gather(task_passage),
-            passage_id=passages["id"].gather(task_passage),
+        passages = self._passages(batch.table, texts, sentences)
+        tasks = self._tasks(batch.table, sentences, passages)
+        finished, turns = compose(
+            passages, tasks, self.wording.passages, self.options.max_per_subtype, self.budget
         )
-        tasks = with_questions(tasks, self.wording)
-        composed = compose(passages, tasks, self.wording.passages, self.cap, self.budget)
-        tasks = tasks.with_columns(in_passage=pl.col("task").is_in(composed.asked["task"].implode()))
-
+        tasks = tasks.with_columns(
+            in_passage=pl.col("task").is_in(turns["task"].implode()),
+            # The text under a title is in the corpus; a copy here would add a fifth to the output.
+            second=pl.col("second").gather(pl.when(pl.col("subtype") != "title").then("task")),
+            subtype=pl.col("subtype").cast(pl.String),
+        )
         # Only a run of white space longer than the whole budget makes a blank passage.
-        finished = composed.passages.filter(pl.col("text") != "")
+        passages = passages.with_columns(text=finished).filter(pl.col("text") != "")
         tables = {
-            "texts": _with_carried(finished, batch),
+            "texts": _with_carried(passages, batch),
             "tasks": tasks.select(TABLES["tasks"].names).to_arrow(),
         }
-        if self.chat:
-            chats = passages.join(chat_messages(composed), on="passage", maintain_order="left")
+        if self.options.chat:
+            chats = passages.join(chat_messages(turns), on="passage", maintain_order="left")
             tables["chats"] = chats.select(TABLES["chats"].names).to_arrow()
         counts = {f"tasks/{subtype}": count for subtype, count in tasks["subtype"].value_counts().iter_rows()}
-        counts["tasks_in_passages"] = len(composed.asked)
-        counts["passages_without_tasks"] = int((~finished["has_tasks"]).sum())
+        counts["tasks_in_passages"] = len(turns)
+        counts["passages_without_tasks"] = len(passages) - turns["passage"].n_unique()
         return Result(tables, dropped, counts)
 
+    def _passages(self, documents: pa.Table, texts: pl.Series, sentences: pl.DataFrame) -> pl.DataFrame:
+        doc = sentences["doc"].filter(sentences["ends_passage"]).to_numpy()
+        number = place_in_run(doc)
+        doc_draws = row_hashes(documents["id"], self.options.seed)[doc]
+        draws = nth_draw(~doc_draws, number)
+        doc_ids = pl.Series(documents["id"]).gather(doc)
+        return articles.split_passages(sentences, self._titles(documents, texts), draws).with_columns(
+            id=doc_ids + "#" + pl.Series(number).cast(pl.String),
+            doc_id=doc_ids,
+            draw=draws,
+            doc_draw=doc_draws,
+        )
+
     def _titles(self, documents: pa.Table, texts: pl.Series) -> pl.Series:
-        if self.titles == "none":
+        if self.options.titles == "none":
             return pl.repeat(None, len(texts), dtype=pl.String, eager=True)
-        titles = articles.first_lines(texts) if self.titles == "first-line" else pl.Series(documents["title"])
+        from_text = self.options.titles == "first-line"
+        titles = articles.first_lines(texts) if from_text else pl.Series(documents["title"])
         return titles.str.strip_chars().replace("", None)
 
-    def _mined(self, documents: pa.Table, sentences: pl.DataFrame, passages: pl.DataFrame) -> pl.DataFrame:
-        mined = [*articles.article_tasks(passages), mine_patterns(sentences, self.wording.cues)]
+    def _tasks(self, documents: pa.Table, sentences: pl.DataFrame, passages: pl.DataFrame) -> pl.DataFrame:
+        mined = [self.match(sentences), *articles.article_tasks(passages)]
         mentions = linked.linked_mentions(documents, sentences)
         if mentions is not None:
             mined.append(linked.entity_definitions(mentions, self.entities))
-        prose = sentences.select("sentence", "text").filter(sentences["is_whole"])
-        if self.keyword_source == FROM_CORPUS:
-            found = keywords.find_words(prose, self.keywords)
-        elif self.keyword_source != FROM_ENTITIES:
-            found = keywords.find_phrases(prose, self.keywords)
-        elif mentions is not None:
-            found = mentions.select("sentence", "keyword")
-        else:
+        mined.append(keywords.keyword_tasks(sentences, self._keywords_in(sentences, mentions)))
+        tasks = pl.concat(mined, how="diagonal").cast({"subtype": SUBTYPE})
+        tasks = tasks.sort("sentence", "subtype", maintain_order=True).with_row_index("task")
+        home = passages.select(
+            "doc",
+            "doc_id",
+            "doc_draw",
+            "passage",
+            passage_id="id",
+            is_whole_document=pl.col("starts_doc") & pl.col("ends_doc"),
+        )[sentences["passage"].gather(tasks["sentence"])]
+        draws = nth_draw(home["doc_draw"].to_numpy(), place_in_run(home["doc"].to_numpy()))
+        return self.ask(tasks.hstack(home).with_columns(draw=draws))
+
+    def _keywords_in(self, sentences: pl.DataFrame, mentions: pl.DataFrame | None) -> pl.DataFrame:
+        prose = sentences.select("doc", "sentence", "text").filter(sentences["is_whole"])
+        if self.options.keywords == FROM_CORPUS:
+            return keywords.find_words(prose, self.words, self.plain_words)
+        if self.options.keywords != FROM_ENTITIES:
+            return keywords.find_phrases(prose, self.words)
+        if mentions is None:
             raise KgprepError("--keywords entities needs linked input", "Give the output of `kgprep link`.")
-        return pl.concat([*mined, keywords.keyword_tasks(sentences, found)])
-
-
-def _tidied(sentences: pl.DataFrame) -> pl.DataFrame:
-    """Each `text` on one line without its list marker, and whether it `follows` on from the one before."""
-    text = unwrapped(sentences["text"])
-    ends_paragraph = pl.col("ends_paragraph") | pl.col("ends_doc")
-    is_own_paragraph = ends_paragraph & ends_paragraph.shift(fill_value=True)
-    # "However" that opens a paragraph answers the whole paragraph before, not its last sentence.
-    leads_on = pl.col("is_whole") & ~pl.col("ends_doc") & (~ends_paragraph | is_own_paragraph)
-    return sentences.with_columns(
-        text=changed_where(
-            text, text.str.contains(grammar.MARKER), lambda text: text.str.replace(grammar.MARKER, "")
-        ),
-        follows=leads_on.shift(fill_value=False),
-    )
+        return mentions.filter(pl.lit(sentences["is_whole"]).gather("sentence"))
 
 
 def _with_carried(passages: pl.DataFrame, batch: Batch) -> pa.Table:

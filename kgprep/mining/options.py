@@ -29,6 +29,8 @@ class MineOptions(RowStageOptions):
     )
     patterns: str | None = option(None, "YAML file of further cues and templates.", path=True)
     chat: bool = option(False, "Also write each passage as chat messages, in the table 'chats'.")
+    # Larger than other stages' shards, since each one costs a tenth of a second to set up.
+    shard_mb: float = option(8.0, "Megabytes of input per shard.", minimum=1e-4, maximum=256, recorded=False)
 
     def __post_init__(self) -> None:
         if self.general_tokenizer and self.keywords != FROM_CORPUS:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-
 import numpy as np
 import numpy.typing as npt
 import polars as pl
@@ -10,7 +9,6 @@ from tokenizers import Tokenizer
 
 from kgprep.text.sentences import split_sentences
 from kgprep.text.tokenizer import count_tokens
-
 
 Sizes = npt.NDArray[np.int64]
 

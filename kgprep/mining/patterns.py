@@ -1,143 +1,110 @@
-"""Tasks signalled by a cue: inference, paraphrase, definition and topic here, and causes in `causes`."""
+"""The patterns for inference, paraphrase, definition and topic. Those for causes are in `causes`."""
 
 import polars as pl
 
 from kgprep.mining import grammar
-from kgprep.mining.causes import mine_causes
+from kgprep.mining.causes import causal_patterns
 from kgprep.mining.cues import Cues, any_of
-from kgprep.mining.grammar import DETERMINER, EDGE, PRONOUN, either
-from kgprep.mining.parts import FIRST, SECOND, TEXT, found, split_at, until_next_clause, with_previous
+from kgprep.mining.grammar import DETERMINER, PRONOUN, either
+from kgprep.mining.pattern import CUE, FIRST, JOINT, SECOND, SECOND_ALONE, Form, Pattern
 
+# Without a comma these mostly mean something else: "However large", "No patients", "Further work".
+_NEEDS_COMMA = ["however", "no", "further", "also", "besides", "maybe", "that is", "equally", "namely"]
 _QUOTED_TERM = r"""[‘“"'][^‘’“”",;]{2,80}[’”"']"""
 _WORK = either(
     """article paper report review study chapter section book essay thesis story novel film lecture talk
     presentation document text post guide survey editorial communication work research discussion part
-    regulation directive decision act annex title case dispute"""
+    regulation directive decision act annex title dispute"""
 )
-_AMOUNT = either("[0-9$€£] to half twice one two three four five six seven eight nine ten as how the.same")
+_AMOUNT = either("to half twice one two three four five six seven eight nine ten as the.same")
 
 
-def mine_patterns(sentences: pl.DataFrame, cues: Cues) -> pl.DataFrame:
-    """The `sentence`, `subtype`, `cue`, `first` and `second` of every cued task."""
-    inner_cues = any_of(
-        [";"],
-        cues.contrast_conjunctions,
-        cues.cause_conjunctions,
-        cues.cause_prepositions,
-        cues.cause_adjectives,
-        cues.cause_predicates,
-        cues.cause_verbs,
-        cues.effect_verbs,
-        cues.effect_participles,
-        cues.definition,
-        cues.quoted_definition,
-        cues.topic,
+def all_patterns(cues: Cues) -> list[Pattern]:
+    return [*_connectives(cues), *causal_patterns(cues), *_definitions(cues), _topic(cues)]
+
+
+def _connectives(cues: Cues) -> list[Pattern]:
+    connective = any_of(*cues.opening.values())
+    # "Thus, ..." and "Thus we", but not "Thus far" or "In addition to".
+    is_connective = (
+        JOINT.str.ends_with(", ")
+        | CUE.str.ends_with(" that")
+        | (SECOND.str.contains(rf"^(?:{DETERMINER}|{PRONOUN}) ") & ~CUE.is_in(_NEEDS_COMMA))
     )
-    fronted = any_of(cues.cause_conjunctions, cues.cause_prepositions, cues.cause_adjectives)
-    opening = any_of(*cues.opening.values())
-    prose = sentences.select("sentence", "text").filter(sentences["is_whole"])
-    cued = prose.filter(TEXT.str.contains(inner_cues) | TEXT.str.contains(rf"^(?i:{fronted})"))
-    cued = cued.with_columns(grammar.without_reporting(grammar.without_connective(TEXT)))
-    pairs = pl.concat([_sentence_pairs(prose, sentences, opening), _clause_pairs(cued, opening)]).join(
-        cues.opening_subtypes(), on="cue"
-    )
-    return pl.concat(
-        [
-            found(pairs, pl.col("subtype")),
-            *_contrasts(cued, cues),
-            *mine_causes(cued, sentences, cues),
-            *_definitions(cued, cues),
-            _topics(cued, cues),
-        ]
-    )
-
-
-def _connective(opening: str) -> str:
-    """A cue with its comma, or without one where a subject plainly follows ("Thus we", not "Thus far")."""
-    return rf"(?i:{opening})(?:, | )"
-
-
-def _is_connective() -> pl.Expr:
-    cue = pl.col("cue")
-    needs_comma = cue.is_in(
-        ["however", "no", "further", "also", "besides", "maybe", "that is", "equally", "namely"]
-    )
-    subject_follows = SECOND.str.contains(rf"^(?:{DETERMINER}|{PRONOUN}){EDGE}")
-    return pl.col("joint").str.ends_with(", ") | cue.str.ends_with(" that") | (subject_follows & ~needs_comma)
-
-
-def _sentence_pairs(prose: pl.DataFrame, sentences: pl.DataFrame, opening: str) -> pl.DataFrame:
-    pairs = with_previous(split_at(prose, "^" + _connective(opening), opening), sentences)
-    return pairs.filter(_is_connective(), grammar.is_statement(SECOND), grammar.has_words(SECOND, 4))
-
-
-def _clause_pairs(cued: pl.DataFrame, opening: str) -> pl.DataFrame:
-    pairs = split_at(cued, "; " + _connective(opening), opening)
-    return pairs.filter(_is_connective(), _are_two_clauses())
-
-
-def _contrasts(cued: pl.DataFrame, cues: Cues) -> list[pl.DataFrame]:
-    conjunction = any_of(cues.contrast_conjunctions)
-    pairs = split_at(cued, rf"[,;] {conjunction},? ", conjunction).filter(
-        _are_two_clauses(), ~grammar.has_word(FIRST, "that"), ~FIRST.str.contains(";", literal=True)
-    )
-    return [found(pairs, pl.lit(subtype)) for subtype in ("contradict", "different")]
-
-
-def _are_two_clauses() -> pl.Expr:
-    return (
-        grammar.is_statement(FIRST)
-        & grammar.is_statement(SECOND)
-        & grammar.has_words(SECOND, 5)
-        & grammar.is_whole_sentence(pl.col("whole"))
-    )
-
-
-def _definitions(cued: pl.DataFrame, cues: Cues) -> list[pl.DataFrame]:
-    plain, quoted = any_of(cues.definition), any_of(cues.definition, cues.quoted_definition)
-    of_quoted = split_at(cued, rf" {quoted},? ", quoted).with_columns(
-        FIRST.str.extract(rf"^(?:[^‘“]*, )?(?:(?i:the (?:term|word|expression)|an?) )?({_QUOTED_TERM})$")
-        .str.slice(1)
-        .str.head(-1),
-        SECOND.str.replace(r"(?:[;,] (?:and|or)|[;,])$", ""),
-    )
-    of_plain = (
-        split_at(cued, rf" {plain} ", plain)
-        .with_columns(until_next_clause(SECOND))
-        .filter(
-            grammar.is_noun_phrase(FIRST),
-            ~grammar.has_words(FIRST, 7),
-            ~FIRST.str.contains(r"""[,:‘“"]|^'"""),
-            ~grammar.starts_with_word(FIRST, "this|these|those|they|all|both|each|other|[0-9]+"),
-            # "... and failure as ..." goes on to define something else.
-            ~SECOND.str.contains(r"(?:,| and) (?:[^ ]+ ){1,4}as |^follows"),
-            grammar.is_noun_phrase(SECOND),
-        )
-    )
-    of_quoted = of_quoted.filter(
-        FIRST.is_not_null(), grammar.is_closed(SECOND), ~SECOND.str.contains("^that ")
-    )
+    ends_in_stop = SECOND.str.contains(r"""\.["”’)]?$""")
+    contrast = cues.contrast_conjunctions
     return [
-        found(definitions.filter(grammar.has_words(SECOND, 3)), pl.lit("definition"))
-        for definitions in (of_quoted, of_plain)
+        Pattern(
+            cues=cues.opening,
+            joint=rf"^(?i:{connective}),? ",
+            first=Form.STATEMENT,
+            second=Form.STATEMENT,
+            keep=(is_connective, ends_in_stop),
+            is_inner=False,
+        ),
+        Pattern(
+            cues=cues.opening,
+            joint=rf"; {connective},? ",
+            first=Form.STATEMENT,
+            second=Form.STATEMENT,
+            reshape=(grammar.without_connective(FIRST),),
+            keep=(is_connective, grammar.is_whole_sentence(pl.col("text")), ~FIRST.str.contains(";")),
+            is_inner=False,
+        ),
+        Pattern(
+            cues={"contradict": contrast, "different": contrast},
+            joint=rf"[,;] {any_of(contrast)},? ",
+            first=Form.STATEMENT,
+            second=Form.STATEMENT,
+            keep=(pl.col("is_sentence"), grammar.has_words(SECOND, 5), ~FIRST.str.contains(" that |;")),
+        ),
     ]
 
 
-def _topics(cued: pl.DataFrame, cues: Cues) -> pl.DataFrame:
-    verb = any_of(cues.topic)
-    work = rf"^(?i-u:(?:this|the|our|his|her|their) (?:[a-z]+ )?{_WORK}|{_WORK} [0-9]+)$"
-    topics = (
-        split_at(cued, rf" {verb} ", verb)
-        .with_columns(until_next_clause(SECOND))
-        .filter(
-            FIRST.str.contains(work),
-            grammar.is_noun_phrase(SECOND),
-            grammar.has_words(SECOND, 3),
-            ~SECOND.str.contains(rf"^(?:[0-9$€£]|{_AMOUNT} )") | (pl.col("cue") != "is about"),
-            # A second verb of the same subject: "reviews the causes and proposes a remedy".
-            ~SECOND.str.contains(
-                rf"(?:,| and) (?:[a-z]+ly |also |then )?[a-z]+s (?:{DETERMINER}|on|that|how) "
+def _definitions(cues: Cues) -> list[Pattern]:
+    either_cue = cues.definition + cues.quoted_definition
+    quoted = FIRST.str.extract(rf"^(?:[^‘“]*, )?(?:(?i:the (?:term|word|expression)|an?) )?({_QUOTED_TERM})$")
+    return [
+        Pattern(
+            cues={"definition": either_cue},
+            joint=rf" {any_of(either_cue)},? ",
+            first=Form.ANY,
+            second=Form.ANY,
+            reshape=(quoted.str.slice(1).str.head(-1), SECOND.str.replace(r"(?:[;,] (?:and|or)|[;,])$", "")),
+            keep=(FIRST.is_not_null(), grammar.has_words(SECOND, 3), ~SECOND.str.starts_with("that ")),
+        ),
+        Pattern(
+            cues={"definition": cues.definition},
+            joint=rf" {any_of(cues.definition)} ",
+            first=Form.PHRASE,
+            second=Form.ANY,
+            reshape=(FIRST.str.replace(r"^(?:The term|An?|The) ", ""), SECOND_ALONE),
+            keep=(
+                ~grammar.has_words(FIRST, 7),
+                ~FIRST.str.contains(r"""[,:‘“"]|^'| (?:here|and)(?: |$)"""),
+                ~grammar.starts_with_word(FIRST, "this|that|these|those|they|all|both|each|other|[0-9]+"),
+                grammar.has_words(SECOND, 3),
+                # "... and failure as ..." goes on to define something else.
+                ~SECOND.str.contains(r"(?:,| and) (?:[^ ]+ ){1,5}as |^follows|^(?:in|by|per) "),
             ),
-        )
+        ),
+    ]
+
+
+def _topic(cues: Cues) -> Pattern:
+    work = rf"(?i-u:(?:this|the|our|his|her|their) (?:[a-z]+ )?{_WORK}|{_WORK} [0-9]+)"
+    verb = any_of(cues.topic)
+    is_amount = CUE.str.ends_with("s about") & SECOND.str.contains(rf"^(?:[0-9$€£]|{_AMOUNT} )")
+    # "reviews the causes and proposes a remedy"
+    has_second_verb = SECOND.str.contains(
+        rf"(?:,| and) (?:[a-z]+ly |also |then )?[a-z]+s (?:{DETERMINER}|on|that|how) "
     )
-    return found(topics, pl.lit("topic"))
+    return Pattern(
+        cues={"topic": cues.topic},
+        joint=rf"^{work} {verb} ",
+        first=Form.ANY,
+        second=Form.PHRASE,
+        reshape=(JOINT.str.replace(rf" {verb} $", "").alias("first"), SECOND_ALONE),
+        keep=(grammar.has_words(SECOND, 3), ~is_amount, ~has_second_verb),
+        is_inner=False,
+    )

@@ -8,7 +8,19 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from kgprep.mining.subtypes import TYPE_OF
+from kgprep.mining.tidy import changed_where
 from kgprep.text.sentences import join_runs
+
+_SECOND = {"Second": "second as sentence", "second": "second as phrase"}
+_PAIR = {"First": "first as sentence", "first": "first as phrase", **_SECOND}
+# The slots that each subtype's templates may name, and what fills them.
+SLOT_SOURCES = dict.fromkeys(TYPE_OF, _PAIR) | {
+    "title": {"title": "first", "article": "second"},
+    "keywords": {"keywords": "first", "sentence": "second"},
+    "definition": {"term": "first", **_SECOND},
+    "ending": {"ending": "second"},
+}
 
 
 @dataclass(frozen=True)
@@ -33,8 +45,8 @@ class Template:
     def slots(self) -> tuple[str, ...]:
         return self.parts[1::2]
 
-    def followed_by(self, text: str) -> "Template":
-        return Template((*self.parts[:-1], self.parts[-1] + text))
+    def renamed(self, slots: Mapping[str, str]) -> "Template":
+        return Template(tuple(slots[part] if n % 2 else part for n, part in enumerate(self.parts)))
 
 
 def fill(templates: Sequence[Template], choice: npt.NDArray[np.int64], rows: pl.DataFrame) -> pl.Series:
@@ -57,42 +69,30 @@ def fill(templates: Sequence[Template], choice: npt.NDArray[np.int64], rows: pl.
     return join_runs(pool.gather(entries.ravel()), pl.Series(closes))
 
 
-def _as_sentence(part: pl.Expr) -> pl.Expr:
+def slot_values(tasks: pl.DataFrame) -> pl.DataFrame:
+    """The columns that `SLOT_SOURCES` names."""
+    is_reworded = ~tasks["subtype"].is_in(["title", "keywords", "ending"])
+    columns = {}
+    for name in ("first", "second"):
+        columns[name] = tasks[name]
+        columns[f"{name} as sentence"] = changed_where(tasks[name], is_reworded, _as_sentence)
+        columns[f"{name} as phrase"] = changed_where(tasks[name], is_reworded, _as_phrase)
+    return pl.DataFrame(columns)
+
+
+def _as_sentence(parts: pl.Series) -> pl.Series:
     # "mRNA" and "p53" keep their case.
-    initial = part.str.head(1)
-    initial = (
-        pl.when(part.str.contains(r"^[a-z][a-z'’-]*(?:[ ,.]|$)"))
-        .then(initial.str.to_uppercase())
-        .otherwise(initial)
+    is_lower = parts.str.contains(r"^[a-z][a-z'’-]*(?:[ ,.]|$)")
+    parts = changed_where(
+        parts, is_lower, lambda part: part.str.head(1).str.to_uppercase() + part.str.slice(1)
     )
-    stop = pl.when(part.str.contains(r"""[.?!]["”’)]?$""")).then(pl.lit("")).otherwise(pl.lit("."))
-    return pl.concat_str(initial, part.str.slice(1), stop)
+    return changed_where(parts, ~parts.str.contains(r"""[.?!]["”’)]?$"""), lambda part: part + ".")
 
 
-def _as_phrase(part: pl.Expr) -> pl.Expr:
-    initial = part.str.head(1)
-    is_plain_word = part.str.contains(
-        r"^(?:The|This|That|These|Those|An?|Our|Their|His|Her|Its?|We|In|There) "
+def _as_phrase(parts: pl.Series) -> pl.Series:
+    # Any other word might be a name.
+    is_plain = parts.str.contains(r"^(?:The|This|That|These|Those|An?|Our|Their|His|Her|Its?|We|In|There) ")
+    parts = changed_where(
+        parts, is_plain, lambda part: part.str.head(1).str.to_lowercase() + part.str.slice(1)
     )
-    initial = pl.when(is_plain_word).then(initial.str.to_lowercase()).otherwise(initial)
-    return pl.concat_str(initial, part.str.slice(1).str.strip_suffix("."))
-
-
-_first, _second = pl.col("first"), pl.col("second")
-_PAIR_SLOTS = {
-    "First": _as_sentence(_first),
-    "Second": _as_sentence(_second),
-    "first": _as_phrase(_first),
-    "second": _as_phrase(_second),
-}
-_OWN_SLOTS = {
-    "title": {"title": _first, "article": _second},
-    "keywords": {"keywords": _first, "sentence": _second},
-    "definition": {"term": _first, "Second": _PAIR_SLOTS["Second"], "second": _PAIR_SLOTS["second"]},
-    "ending": {"ending": _second},
-}
-
-
-def slots_of(subtype: str) -> Mapping[str, pl.Expr]:
-    """What a subtype's templates may name, made from a task's `first` and `second`."""
-    return _OWN_SLOTS.get(subtype, _PAIR_SLOTS)
+    return parts.str.strip_suffix(".")

@@ -1,35 +1,32 @@
 """Settling a run's domain keywords before any document is mined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import chain
 
+import numpy as np
 import polars as pl
+import pyarrow.compute as pc
 
 from kgprep.errors import KgprepError
-from kgprep.hashing import row_hashes
 from kgprep.paths import locate
 from kgprep.readers.batch import Batch
 
-SAMPLE_BYTES = 4 << 20
-# So that a few long documents do not fill the sample.
-_CHARS_PER_DOCUMENT = 20_000
+SAMPLE_BYTES = 3 << 20
+_CHARS_PER_DOCUMENT = 200_000
+_ROW_BYTES = 32
 
 
-def sample_texts(batches: Iterable[Batch]) -> pl.Series:
-    """A few megabytes from all over the corpus: the documents whose ids hash lowest, however batched."""
-    sample = pl.DataFrame(schema={"draw": pl.UInt64, "text": pl.String})
-    highest = 2**64 - 1
-    size = pl.col("text").str.len_bytes().cast(pl.Int64) + 1
-    for batch in batches:
-        draws = row_hashes(batch.table["id"], 0)
-        is_low = draws <= highest
-        texts = pl.Series(batch.table["text"].filter(is_low)).str.head(_CHARS_PER_DOCUMENT)
-        sample = pl.concat([sample, pl.DataFrame({"draw": draws[is_low], "text": texts})])
-        sample = sample.sort("draw", maintain_order=True).filter(size.cum_sum() - size < SAMPLE_BYTES)
-        # Copying lets go of the batches that the strings still point into.
-        sample = pl.DataFrame(sample.to_arrow())
-        if sample.select(size.sum()).item() >= SAMPLE_BYTES:
-            highest = sample["draw"][-1]
-    return sample["text"]
+def sample_texts(batches: Iterator[Batch]) -> tuple[pl.Series, Iterator[Batch]]:
+    """The first few megabytes of text, the same however it is batched, and all the batches still to read."""
+    read, texts, room = [], [pl.Series(dtype=pl.String)], SAMPLE_BYTES
+    while room > 0 and (batch := next(batches, None)) is not None:
+        read.append(batch)
+        text = pl.Series(batch.table["text"]).str.head(_CHARS_PER_DOCUMENT)
+        # A long document fills the sample by its whole length, since it is held here whole.
+        sizes = np.asarray(pc.binary_length(batch.table["text"])).astype(np.int64) + _ROW_BYTES
+        texts.append(text.filter(np.cumsum(sizes) - sizes < room))
+        room -= sizes.sum()
+    return pl.concat(texts), chain(iter(read), batches)
 
 
 def read_word_list(location: str, encoding: str) -> pl.Series:

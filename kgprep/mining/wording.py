@@ -9,7 +9,7 @@ import yaml
 from kgprep.errors import KgprepError
 from kgprep.mining.cues import CUED_SUBTYPES, Cues
 from kgprep.mining.subtypes import SUBTYPES_OF, TYPE_OF
-from kgprep.mining.templates import Template, slots_of
+from kgprep.mining.templates import SLOT_SOURCES, Template
 
 BUILT_IN = Path(__file__).with_name("templates.yaml")
 _SECTIONS = ("cues", "templates", "passages", "replace")
@@ -94,7 +94,7 @@ class _WordingFile:
                 f"A template of {subtype} lacks its question or its answer.",
                 'Give both as quoted text, as in {question: "Why? {First}", answer: "{Second}"}.',
             )
-        slots = tuple(slots_of(subtype))
+        slots = tuple(SLOT_SOURCES[subtype])
         question, answer = self._template(fields["question"], slots), self._template(str(answer_text), slots)
         # A passage's text must appear exactly once, and neither a title nor an ending before its question.
         if subtype == "ending" and ("ending" in question.slots or "ending" not in answer.slots):

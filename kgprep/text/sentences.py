@@ -13,7 +13,9 @@ _OPENERS = r"""["'“‘«(\[]*"""
 _CITATION = r"\[[0-9][0-9,–\- ]{0,20}\]"
 _STOP = rf"[.?!…]{_CLOSERS}(?:{_CITATION})?"
 _FOOTNOTED_STOP = r"[a-z]{4}\.[0-9]{1,3}(?:[,–-][0-9]{1,3})*"
-_PIECE = rf"(?s).*?(?:(?:{_STOP}|{_FOOTNOTED_STOP})\s+|[。！？][」』”]?\s*|\n\s*|$)"
+_WIDE_STOP = r"[。！？][」』”]?"
+# Kept loose, so that the search can leap from mark to mark.
+_CUT = rf"""[.?!…](?:[0-9"'”’»)\[\]–-][0-9"'”’»)\[\],–-]{{0,20}})?\s+|{_WIDE_STOP}\s*|\n\s*"""
 
 _NEVER_LAST = (
     r"Mr|Mrs|Ms|Messrs|Dr|Drs|Prof|Profs|Rev|Hon|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|St|Mt|"
@@ -34,6 +36,8 @@ _FIRST_WORDS = (
     r"Of|By|With|From|If|When|While|After|Although|Because|Since|But|And|So|However|Thus|Therefore|"
     r"Moreover|Furthermore|Finally|All|Both|Each|No|Some|Most|Such|What|Here|Now|Please"
 )
+# No abbreviation ends like this, so most cuts need no further thought.
+_PLAIN_END = r"(?:[a-z]{7}|[a-z]{3}[degkmny]|[a-z]{3}[a-qs-z][st]|[)\]%])\."
 _ENUMERATOR = r"(?:[0-9]{1,3}(?:\.[0-9]{1,3})*|[a-zA-Z]|[ivx]{1,4}|[IVX]{1,4})"
 LIST_MARKER = rf"(?:[-–—•*·▪●◦]|\({_ENUMERATOR}\)|{_ENUMERATOR}[.)])"
 _UNFINISHED = r"(?:,|(?-u:\b)(?:the|a|an|of|in|on|at|to|by|for|from|with|and|or|that|as|is|are|was|were))"
@@ -42,7 +46,7 @@ _UNFINISHED = r"(?:,|(?-u:\b)(?:the|a|an|of|in|on|at|to|by|for|from|with|and|or|
 _FULL_LINE = 0.85
 
 _piece = pl.col("piece")
-_following = _piece.shift(-1)
+_following = pl.col("following")
 
 
 def split_sentences(texts: pl.Series) -> pl.DataFrame:
@@ -54,7 +58,7 @@ def split_sentences(texts: pl.Series) -> pl.DataFrame:
     trimmed = texts.str.strip_chars_start()
     indent = texts.str.len_chars() - trimmed.str.len_chars()
     pieces = (
-        pl.DataFrame({"piece": trimmed.str.extract_all(_PIECE)})
+        pl.DataFrame({"piece": trimmed.str.split(_CUT, literal=False, inclusive=True)})
         .with_row_index("doc")
         .explode("piece")
         .filter(_piece != "")
@@ -100,19 +104,28 @@ def _next_starts_with(pattern: str) -> pl.Expr:
 
 def _closes_sentence(pieces: pl.DataFrame) -> pl.Series:
     pieces = pieces.with_columns(
+        following=_piece.shift(-1),
         is_last=pl.col("doc").ne_missing(pl.col("doc").shift(-1)),
-        has_stop=_ends_with(rf"{_STOP}|{_FOOTNOTED_STOP}|[。！？][」』”]?"),
-        ends_line=_ends_with(r"\n"),
-        ends_paragraph=_ends_with(r"\n\s*\n"),
+        ends_line=_piece.str.contains("\n", literal=True),
     )
-    only_marker = _piece.str.contains(rf"^{LIST_MARKER}\s*$")
-    closes = pieces.select(pl.col("has_stop") & _stop_is_final()).to_series()
-    if pieces.select((pl.col("ends_line") & ~pl.col("ends_paragraph")).any()).item():
+    is_plain = _ends_with(_PLAIN_END) & _next_starts_with("[A-Z]")
+    pieces = pieces.with_columns(
+        closes=is_plain | pl.col("is_last"), ends_paragraph=pl.col("ends_line") & _ends_with(r"\n\s*\n")
+    )
+    closes = pieces["closes"] | pieces["ends_paragraph"]
+    doubtful = (~closes).arg_true()
+    closes.scatter(doubtful, pieces[doubtful].select(_has_stop() & _stop_is_final()).to_series())
+    if (pieces["ends_line"] & ~closes).any():
         closes |= _deliberate_line_breaks(pieces)
-    closes |= pieces["ends_paragraph"] | pieces["is_last"]
     # "1." is a list marker only where a sentence begins, and then belongs to what follows it.
-    is_marker = only_marker & pl.lit(closes).shift(fill_value=True) & ~pl.col("ends_line")
-    return pieces.select(pl.col("is_last") | (pl.lit(closes) & ~is_marker)).to_series()
+    opens = closes.shift(fill_value=True) & ~pieces["ends_line"] & ~pieces["is_last"]
+    short = (opens & (pieces["piece"].str.len_bytes() < 16)).arg_true()
+    is_marker = pieces["piece"].gather(short).str.contains(rf"^{LIST_MARKER}\s*$")
+    return closes.scatter(short.filter(is_marker), False)
+
+
+def _has_stop() -> pl.Expr:
+    return _ends_with(f"{_STOP}|{_FOOTNOTED_STOP}|{_WIDE_STOP}")
 
 
 def _stop_is_final() -> pl.Expr:
@@ -140,7 +153,7 @@ def _deliberate_line_breaks(pieces: pl.DataFrame) -> pl.Series:
     lines = pieces.filter(last).with_columns(
         piece=join_runs(pieces["piece"], pieces.select(last).to_series())
     )
-    lines = lines.with_columns(
+    lines = lines.with_columns(following=_piece.shift(-1)).with_columns(
         width=_piece.str.strip_chars_end().str.len_chars(),
         next_word=_following.str.find(r"\s|$"),
         next_is_item=_next_starts_with(rf"{LIST_MARKER}\s"),
@@ -148,7 +161,7 @@ def _deliberate_line_breaks(pieces: pl.DataFrame) -> pl.Series:
         unfinished=_ends_with(_UNFINISHED),
     )
     runs_on = (pl.col("next_is_lower") & ~pl.col("next_is_item")) | pl.col("unfinished")
-    wrapped = runs_on & ~pl.col("has_stop") & ~pl.col("ends_paragraph") & ~pl.col("is_last")
+    wrapped = runs_on & ~_has_stop() & ~pl.col("ends_paragraph") & ~pl.col("is_last")
     usual_width = pl.when(wrapped).then("width").median().over("doc")
     is_full = (pl.col("width") + 1 + pl.col("next_word") >= _FULL_LINE * usual_width).fill_null(False)
     # In text that is not wrapped, a long line is no fuller than a short one.

@@ -1,0 +1,115 @@
+"""Yield, sentence splitting, speed and memory of `kgprep mine-tasks`.
+
+Usage: python -m benchmarks.mining DATA [quality|speed|memory]...
+"""
+
+import json
+import os
+import sys
+import tempfile
+import textwrap
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import polars as pl
+import pysbd
+
+import kgprep
+from benchmarks.harness import KGPREP, Measurement, measure
+from kgprep.text.sentences import split_sentences
+
+SPEED_MB = 100
+PYSBD_ABSTRACTS_PER_CORE = 600
+
+
+def read_corpus(data: Path, name: str) -> pl.DataFrame:
+    return pl.read_ndjson(data / "corpora" / f"{name}.jsonl.gz")
+
+
+def megabytes(texts: pl.Series) -> float:
+    return float(texts.str.len_bytes().cast(pl.Int64).sum()) / 1e6
+
+
+def quality(data: Path, _work: Path) -> None:
+    abstracts = read_corpus(data, "ohsumed").head(3000)
+    wrapped = abstracts.with_columns(text=pl.Series([textwrap.fill(text, 70) for text in abstracts["text"]]))
+    for name, corpus in (("as given", abstracts), ("wrapped at 70", wrapped)):
+        tasks = kgprep.mine_tasks(corpus).to_polars("tasks")
+        rows = tasks["type"].is_in(["nli", "cause-effect"]).sum()
+        reversed_rows = (tasks["subtype"] == "effect-cause").sum()
+        print(f"3,000 abstracts {name}: {rows:,} nli and cause-effect rows, {reversed_rows} effect-cause")
+
+    craft = read_corpus(data, "craft")
+    for articles in (craft.head(12), craft):
+        found = split_sentences(articles["text"])
+        score = boundary_f1(set(zip(found["doc"], found["end"], strict=True)), articles)
+        print(f"sentence boundary F1 on {len(articles)} CRAFT articles: {score:.1f}")
+
+
+def boundary_f1(found: set[tuple[int, int]], articles: pl.DataFrame) -> float:
+    gold = {(doc, end) for doc, spans in enumerate(articles["sentences"].to_list()) for _, end in spans}
+    return 200 * len(found & gold) / (len(found) + len(gold))
+
+
+def speed(data: Path, work: Path) -> None:
+    peer = pysbd_rate(read_corpus(data, "ohsumed")["text"])
+    print(f"pysbd alone on abstracts, on all cores: {peer:.2f} MB/s")
+    for name in ("ohsumed", "eurlex", "ectsum"):
+        path, size = repeated(read_corpus(data, name), SPEED_MB, work)
+        run = mine(path, work, repeat=3)
+        rate = size / run.seconds
+        print(f"{name}, {size:.0f} MB of text: {rate:.1f} MB/s, {rate / peer:.0f}x pysbd; {describe(run)}")
+
+
+def memory(data: Path, work: Path) -> None:
+    for wanted in (SPEED_MB, 10 * SPEED_MB):
+        path, size = repeated(read_corpus(data, "ohsumed"), wanted, work)
+        print(f"ohsumed, {size:.0f} MB of text: {describe(mine(path, work))}")
+    for size in (5, 50):
+        path.write_text(json.dumps({"text": "lorem ipsum dolor si" * (size * 50_000)}))
+        print(f"one {size} MB document without punctuation: {describe(mine(path, work))}")
+
+
+def repeated(corpus: pl.DataFrame, least_mb: float, work: Path) -> tuple[Path, float]:
+    """The corpus as JSONL, as many times over as it takes, with new ids."""
+    size = megabytes(corpus["text"])
+    copies = int(least_mb // size) + 1
+    path = work / "corpus.jsonl"
+    with path.open("wb") as file:
+        for copy in range(copies):
+            corpus.with_columns(pl.col("id") + f"-{copy}").write_ndjson(file)
+    return path, copies * size
+
+
+def mine(corpus: Path, work: Path, repeat: int = 1) -> Measurement:
+    return measure([*KGPREP, "mine-tasks", corpus, "-o", work / "out"], repeat)
+
+
+def describe(run: Measurement) -> str:
+    return f"{run.seconds:.1f} s, {run.cpu_seconds:.1f} CPU s, {run.peak_mb:.0f} MB peak"
+
+
+def pysbd_rate(texts: pl.Series) -> float:
+    """Megabytes a second with every core busy, start-up left out."""
+    cores = len(os.sched_getaffinity(0))
+    shares = [texts.slice(core * PYSBD_ABSTRACTS_PER_CORE, PYSBD_ABSTRACTS_PER_CORE) for core in range(cores)]
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        seconds = pool.map(pysbd_seconds, [share.to_list() for share in shares])
+        return sum(megabytes(share) / taken for share, taken in zip(shares, seconds, strict=True))
+
+
+def pysbd_seconds(texts: list[str]) -> float:
+    segmenter = pysbd.Segmenter(language="en", clean=False)
+    started = time.perf_counter()
+    for text in texts:
+        segmenter.segment(text)
+    return time.perf_counter() - started
+
+
+if __name__ == "__main__":
+    parts = {"quality": quality, "speed": speed, "memory": memory}
+    with tempfile.TemporaryDirectory() as folder:
+        for part in sys.argv[2:] or parts:
+            parts[part](Path(sys.argv[1]), Path(folder))

@@ -1,0 +1,56 @@
+"""Sentences as a task quotes them: on one line, and without their list marker."""
+
+from collections.abc import Callable
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from kgprep.text.sentences import LIST_MARKER
+
+_LABEL = r"[A-Z][A-Z ,/&]{2,40}(?::|--) ?"  # "RESULTS: "
+_MARKER = rf"^(?:{LIST_MARKER}\s+(?:{_LABEL})?|{_LABEL})"
+
+
+def tidied(sentences: pl.DataFrame) -> pl.DataFrame:
+    """Tidy each `text`, and mark whether it `follows` on from the sentence before."""
+    text = unwrapped(sentences["text"])
+    ends_paragraph = pl.col("ends_paragraph") | pl.col("ends_doc")
+    is_own_paragraph = ends_paragraph & ends_paragraph.shift(fill_value=True)
+    # A "However" that opens a paragraph answers the whole paragraph before, not its last sentence.
+    leads_on = pl.col("is_whole") & ~pl.col("ends_doc") & (~ends_paragraph | is_own_paragraph)
+    return sentences.with_columns(
+        text=changed_where(text, text.str.contains(_MARKER), lambda text: text.str.replace(_MARKER, "")),
+        follows=leads_on.shift(fill_value=False),
+    )
+
+
+def unwrapped(texts: pl.Series) -> pl.Series:
+    """On one line, with single spaces. A word that was wrapped at its hyphen is whole again."""
+
+    def unwrap(text: pl.Series) -> pl.Series:
+        for space in "\r\t\xa0":
+            text = text.str.replace_all(space, " ", literal=True)
+        return (
+            text.str.replace_all(r"-\s*\n\s*(and|or|to) ", "- $1 ")
+            .str.replace_all(" - *\n", " - ")
+            .str.replace_all(r"- *\n\s*", "-")
+            .str.replace_all("\n", " ", literal=True)
+            .str.replace_all("  +", " ")
+        )
+
+    return changed_where(texts, texts.str.contains("\n|\r|\t|\xa0"), unwrap)
+
+
+def changed_where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Like when/then, but spends nothing on the rows left alone."""
+    if not mask.any():
+        return texts
+    return replaced(texts, np.flatnonzero(mask.to_numpy()), change(texts.filter(mask)))
+
+
+def replaced(texts: pl.Series, rows: npt.NDArray[np.integer], others: pl.Series) -> pl.Series:
+    """With `others` at these rows. Unlike `scatter`, it copies no text."""
+    source = np.arange(len(texts))
+    source[rows] = np.arange(len(rows)) + len(texts)
+    return texts.clone().append(others).gather(source)
