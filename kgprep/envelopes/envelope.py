@@ -1,0 +1,92 @@
+"""`kgprep envelope`: wrap text in knowledge and label prompts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+
+from kgprep.envelopes.knowledge import read_entities
+from kgprep.envelopes.options import EnvelopeOptions
+from kgprep.envelopes.sampling import lowest_draws, sampled
+from kgprep.envelopes.schemas import ENVELOPES, TOKENS
+from kgprep.envelopes.transform import ENTITIES_FILE, TOKENIZER_FILE, Enveloper
+from kgprep.errors import KgprepError, require_extra
+from kgprep.hashing import file_fingerprint, fingerprint
+from kgprep.ledger import Ledger
+from kgprep.readers.batch import Batch
+from kgprep.readers.labelled import labelled_batches
+from kgprep.readers.reader import Reader
+from kgprep.runner.job import Job
+from kgprep.runner.shards import run_shards
+from kgprep.store.dataset import Dataset
+from kgprep.store.writer import DatasetWriter
+from kgprep.text.tokenizer import load_tokenizer
+
+
+def envelope(inputs: Any, output: Any = None, **options: Any) -> Dataset:
+    """Add prompts to `link` output or labelled data. The options are those of `EnvelopeOptions`."""
+    settings, ledger = EnvelopeOptions.parse(options), Ledger()
+    if settings.lemmatize:
+        require_extra("spacy", "spacy")
+    batches = _batches(inputs, settings, ledger)
+    schema = pa.unify_schemas([ENVELOPES, TOKENS]) if settings.tokenizer else ENVELOPES
+    with TemporaryDirectory(prefix="kgprep-") as folder:
+        assets = Path(folder)
+        has_entities = _write_assets(assets, inputs, settings, ledger)
+        content = fingerprint([file_fingerprint(path) for path in sorted(assets.iterdir())])
+        # An in-memory knowledge base must not travel to each worker with the options.
+        job = Job(partial(Enveloper, replace(settings, kb=None)), assets, content)
+        with DatasetWriter(output, "envelope", {"envelopes": schema}, settings, ledger) as writer:
+            run_shards(writer, batches, job, settings)
+            _explain(ledger, has_entities)
+            return writer.finish()
+
+
+def _batches(inputs: Any, options: EnvelopeOptions, ledger: Ledger) -> Iterator[Batch]:
+    if not options.sample:
+        return _promptable(labelled_batches(Reader(options, ledger), inputs), options)
+    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
+    inputs = inputs.read_all() if isinstance(inputs, pa.RecordBatchReader) else inputs
+    first_pass = labelled_batches(Reader(options, Ledger()), inputs)
+    lowest = lowest_draws(first_pass, options.sample, options.seed)
+    return sampled(_batches(inputs, replace(options, sample=None), ledger), lowest, options.seed, ledger)
+
+
+def _promptable(batches: Iterator[Batch], options: EnvelopeOptions) -> Iterator[Batch]:
+    """Stop at a plain corpus, which would otherwise come out unchanged."""
+    for number, batch in enumerate(batches):
+        is_plain = batch.absent >= {"mentions", "labels", "spans"}
+        if is_plain and not number and not batch.held_out and options.prompts != "none":
+            raise KgprepError(
+                "this input has neither links nor labels to make prompts from",
+                "Run `kgprep link` on it first, or name its labels with --columns labels=COLUMN.",
+                batch.place(0)[0],
+            )
+        yield batch
+
+
+def _write_assets(folder: Path, inputs: Any, options: EnvelopeOptions, ledger: Ledger) -> bool:
+    """Write what workers need; say whether that includes a knowledge base."""
+    if options.tokenizer:
+        load_tokenizer(options.tokenizer).save(str(folder / TOKENIZER_FILE), pretty=False)
+    entities = read_entities(inputs, options, ledger) if options.prompts in ("both", "knowledge") else None
+    if entities is not None:
+        entities.write_ipc(folder / ENTITIES_FILE)
+    elif options.prompts == "knowledge":
+        raise KgprepError("knowledge prompts need a knowledge base", "Give one with --kb.")
+    return entities is not None
+
+
+def _explain(ledger: Ledger, has_entities: bool) -> None:
+    counts = ledger.counts
+    if counts.get("labels_withheld"):
+        ledger.note("dev and test data get no label prompts, which would leak their answers")
+    if counts.get("links", {}).get("kept") and not counts["prompts"]["knowledge"]:
+        cause = "the knowledge base describes none of them" if has_entities else "no --kb was given"
+        ledger.note(f"the links got no knowledge prompts: {cause}")
+    if "over_length" in counts:
+        ledger.note("texts over --max-length are whole in `text`, but their tokens stop at the limit")
