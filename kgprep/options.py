@@ -38,6 +38,11 @@ def is_list_type(hint: Any) -> bool:
     return get_origin(hint) is tuple or any(get_origin(arg) is tuple for arg in get_args(hint))
 
 
+def is_repeatable(hint: Any) -> bool:
+    """`list[str] | None` is for values that may hold commas: the flag is given once for each."""
+    return any(get_origin(arg) is list for arg in get_args(hint))
+
+
 def declared(options: type["Options"]) -> list[tuple[Field[Any], Any]]:
     """Each option with its type, the class's own before those it inherits."""
     hints = get_type_hints(options)
@@ -62,7 +67,7 @@ class Options:
             if spec.default is MISSING and given.get(name) is None:
                 raise KgprepError(f"{flag(name)} is required", spec.metadata["help"])
         return cls(
-            **{name: _convert(value, *specs[name]) for name, value in given.items() if value is not None}
+            **{name: convert(value, *specs[name]) for name, value in given.items() if value is not None}
         )
 
     def recorded(self) -> dict[str, Any]:
@@ -74,15 +79,17 @@ class Options:
         }
 
 
-def _convert(value: Any, spec: Field[Any], hint: Any) -> Any:
+def convert(value: Any, spec: Field[Any], hint: Any) -> Any:
     import msgspec
 
     if hint is Source:
         return value
     if is_path(value):
         value = str(value)
-    if is_list_type(hint):
-        if isinstance(value, str):
+    if is_list_type(hint) or is_repeatable(hint):
+        if isinstance(value, str) and is_repeatable(hint):
+            value = [value]
+        elif isinstance(value, str):
             value = [item.strip() for item in value.split(",") if item.strip()]
         elif isinstance(value, Mapping):
             value = [f"{key}={item}" for key, item in value.items()]

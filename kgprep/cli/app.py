@@ -1,6 +1,8 @@
 """The command line, generated from the table of commands and their options classes."""
 
 import json
+import logging
+import os
 import sys
 from dataclasses import MISSING, Field
 from inspect import Parameter, Signature
@@ -10,13 +12,18 @@ import typer
 
 from kgprep.commands import COMMANDS, Command
 from kgprep.errors import KgprepError
-from kgprep.options import Source, declared, flag, is_list_type
+from kgprep.options import Source, declared, flag, is_list_type, is_repeatable
 from kgprep.version import __version__
 
 _USER_ERROR, _INTERRUPTED = 2, 130
 
 
 def main() -> None:
+    # No stage multiplies matrices with numpy, and OpenBLAS's idle threads spin while kgprep starts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("kgprep")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
     try:
         build_app(sys.argv[1:])(prog_name="kgprep")
     except (KgprepError, OSError) as error:
@@ -61,11 +68,12 @@ def _callback(name: str, command: Command) -> Any:
         info = typer.Option("-o", "--output", metavar="PATH", help="Where to write.")
         arguments.append(_parameter("output", str | None, info, default))
     options = [_option(spec, hint) for spec, hint in declared(command.options)]
-    as_json = _parameter("as_json", bool, typer.Option("--json", help="Print the counts as JSON."), False)
+    as_json = _parameter("json", bool, typer.Option(help="Print the counts as JSON."), False)
 
-    def callback(as_json: bool, **values: Any) -> None:
+    def callback(**values: Any) -> None:
         from kgprep.runner.startup import tune_own_process
 
+        as_json = values.pop("json")
         positional = [values.pop(argument.name) for argument in arguments]
         given = {key: _joined(value) for key, value in values.items() if value is not None}
         try:
@@ -85,16 +93,12 @@ def _joined(value: Any) -> Any:
 
 
 def _print_result(result: Any, as_json: bool, to_stdout: bool) -> None:
-    """A result has `counts`, and either is a dataset or describes itself in `summary()`."""
     from kgprep.inspection.summary import summarise
-    from kgprep.store.dataset import Dataset
 
-    is_dataset = isinstance(result, Dataset)
-    text = summarise(result) if is_dataset else result.summary()
-    print(text, file=sys.stdout if to_stdout and not as_json else sys.stderr)
+    print(summarise(result), file=sys.stdout if to_stdout and not as_json else sys.stderr)
     if as_json:
-        timing = {"seconds": round(result.seconds, 3)} if is_dataset and result.seconds else {}
-        print(json.dumps(result.counts | timing))
+        seconds = getattr(result, "seconds", None)
+        print(json.dumps(result.counts | ({"seconds": round(seconds, 3)} if seconds else {})))
 
 
 def _parameter(name: str, kind: Any, info: Any, default: Any = Parameter.empty) -> Parameter:
@@ -116,7 +120,7 @@ def _option(spec: Field[Any], hint: Any) -> Parameter:
         return _parameter(spec.name, bool, typer.Option(spelling, help=text), default)
     if default not in (MISSING, None, ()):
         text += f"  [default: {','.join(map(str, default)) if isinstance(default, tuple) else default}]"
-    kind = list[str] | None if hint is Source or spec.name == "set" else str | None
+    kind = list[str] | None if hint is Source or is_repeatable(hint) else str | None
     info = typer.Option(name, metavar=_metavar(hint), help=text, show_default=False)
     return _parameter(spec.name, kind, info, Parameter.empty if default is MISSING else None)
 

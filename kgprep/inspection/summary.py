@@ -11,7 +11,12 @@ from kgprep.store.manifest import REJECTS
 _ACCOUNT = ("rows_in", "rows_out", "dropped", "tables")
 
 
-def summarise(dataset: Dataset) -> str:
+def summarise(result: Any) -> str:
+    """A command's result is a dataset, or describes itself in `summary()`."""
+    return _summarise_dataset(result) if isinstance(result, Dataset) else printable(result.summary())
+
+
+def _summarise_dataset(dataset: Dataset) -> str:
     counts = dataset.counts
     dropped = sum(counts["dropped"].values())
     first = f"{dataset.kind}: {counts['rows_in']:,} rows in, {counts['rows_out']:,} out, {dropped:,} dropped"

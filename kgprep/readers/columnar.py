@@ -16,11 +16,11 @@ def read_parquet(file: InputFile) -> Iterator[Chunk]:
     with file.binary() as stream, _explained(file, "Parquet"):
         parquet = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         # The stored size says little about the decoded one, so measure some rows.
-        probe = next(parquet.iter_batches(_PROBE_ROWS), None)
+        probe = next(parquet.iter_batches(_PROBE_ROWS, use_threads=False), None)
         if probe is None:
             return
         rows = max(1, file.reader.batch_bytes * len(probe) // max(probe.nbytes, 1))
-        for batch in parquet.iter_batches(rows):
+        for batch in parquet.iter_batches(rows, use_threads=False):
             yield Chunk(pa.table(batch))
 
 

@@ -15,6 +15,7 @@ from kgprep.readers.file import MAX_RECORD, InputFile
 from kgprep.readers.layout import Layout, Row, describe, find_layout, no_layout
 from kgprep.readers.rows import RowCollector
 from kgprep.readers.shape import Chunk, Format
+from kgprep.store.shards import arrow_buffer
 
 _SPACES = " "
 _SAMPLE_LINES = 100
@@ -126,7 +127,7 @@ class _Parser:
             return None
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(block),
+                arrow_buffer(block),
                 arrow_csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(block) + 1),
                 arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=False, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
 from xopen import xopen
 
 from kgprep.errors import KgprepError
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 MAX_RECORD = 128 << 20
 _COMPRESSION = (".gz", ".bz2", ".xz", ".zst")
 _HEAD = 1 << 16
+
+
+def _newlines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 @dataclass
@@ -122,14 +127,14 @@ class InputFile:
                     block += rest
                 data = self._encode(block, line)
                 yield data, line
-                line += data.count(b"\n")
+                line += _newlines(data)
 
     def pieces(self) -> Iterator[str]:
         """The text in pieces that may end anywhere."""
         line = 1
         with self._text() as text:
             while piece := text.read(self.reader.batch_bytes):
-                line += self._encode(piece, line).count(b"\n")
+                line += _newlines(self._encode(piece, line))
                 yield piece
 
     def lines(self) -> Iterator[tuple[int, str]]:

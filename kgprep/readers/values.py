@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,17 +35,34 @@ def to_type(column: Any, kind: pa.DataType, on_bad: OnBad) -> Any:
 
 def infer(values: list[Any], on_bad: OnBad) -> pa.Array:
     """A carried column of JSON values, in the type that fits them all, or else as text."""
-    kinds = set(map(type, values))
-    if kinds & {dict, list}:
-        values = _each(values, _storable, on_bad)
-        if len({key for value in values if isinstance(value, dict) for key in value}) > _MOST_STRUCT_KEYS:
-            return as_text(values)
     try:
-        return as_text(values) if {bool, float} <= kinds or {str, list} <= kinds else pa.array(values)
+        if not _is_plain(values):
+            values = _each(values, _storable, on_bad)
+        return pa.array(values) if _has_one_type(values) else as_text(values)
     except UnicodeEncodeError:
         return infer(_each(values, _storable, on_bad), on_bad)
     except CAST_ERRORS:
         return as_text(_each(values, _storable, on_bad))
+
+
+def _levels(values: list[Any]) -> Iterator[list[Any]]:
+    """The lists and dictionaries at each depth."""
+    while not {list, dict}.isdisjoint(map(type, values)):
+        nested = [value for value in values if isinstance(value, list | dict)]
+        yield nested
+        values = [item for value in nested for item in (value.values() if isinstance(value, dict) else value)]
+
+
+def _is_plain(values: list[Any]) -> bool:
+    return all(depth < MAX_NESTING and {} not in level for depth, level in enumerate(_levels(values)))
+
+
+def _has_one_type(values: list[Any]) -> bool:
+    """Arrow would take true for 1.0, and make a column of each key of a dictionary that is really a map."""
+    return not {bool, float} <= set(map(type, values)) and all(
+        len({key for value in level if isinstance(value, dict) for key in value}) <= _MOST_STRUCT_KEYS
+        for level in _levels(values)
+    )
 
 
 def tidy(column: Any) -> Any:
@@ -110,7 +127,8 @@ def _holds(found: pa.DataType, kind: pa.DataType) -> bool:
         return _holds(found.value_type, kind.value_type)
     if pa.types.is_struct(found) and pa.types.is_struct(kind):
         return all(found.get_field_index(f.name) < 0 or _holds(found[f.name].type, f.type) for f in kind)
-    return found == kind or (pa.types.is_integer(found) and pa.types.is_integer(kind))
+    alike = (pa.types.is_integer, pa.types.is_floating)
+    return found == kind or any(is_kind(found) and is_kind(kind) for is_kind in alike)
 
 
 def _coerce(value: Any, kind: pa.DataType) -> Any:
@@ -128,6 +146,8 @@ def _coerce(value: Any, kind: pa.DataType) -> Any:
         return to_text(value)
     if isinstance(value, str) and not value.strip():
         return None
+    if (type(value) is int and abs(value) < 2**31) or (type(value) is float and pa.types.is_floating(kind)):
+        return value
     try:
         number = float(value)
         if pa.types.is_integer(kind) and not number.is_integer():

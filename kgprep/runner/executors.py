@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 
 from kgprep.errors import KgprepError
 from kgprep.runner.job import Job, Outcome, Task, Transform
-from kgprep.runner.startup import SINGLE_THREADED, tune_own_process
+from kgprep.runner.startup import WORKER_ENVIRONMENT, tune_own_process
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class ProcessExecutor:
 
         self.window = 2 * workers + 1
         self.pool = ProcessPoolExecutor(
-            workers, initializer=_start_worker, initargs=(job, os.getpid()), env=SINGLE_THREADED
+            workers, initializer=_start_worker, initargs=(job, os.getpid()), env=WORKER_ENVIRONMENT
         )
 
     def submit(self, task: Task) -> Callable[[], Outcome]:

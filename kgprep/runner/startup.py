@@ -3,14 +3,19 @@
 import gc
 import sys
 
-# Each worker gets one core, so its libraries must not start a thread for every core.
-SINGLE_THREADED = {
+WORKER_ENVIRONMENT = {
+    # Each worker gets one core, so its libraries must not start a thread for every core.
     "POLARS_MAX_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "RAYON_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
+    # The next batch needs the same memory again; handing it back costs a sixth of the time in page faults.
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:5000,muzzy_decay_ms:5000",
+    "MIMALLOC_PURGE_DELAY": "5000",
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
 
 

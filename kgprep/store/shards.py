@@ -11,17 +11,26 @@ from kgprep.errors import KgprepError
 def encode_shard(table: pa.Table, format: str) -> bytes:
     sink = pa.BufferOutputStream()
     if format == "parquet":
-        pq.write_table(table, sink, compression="snappy", write_statistics=False)
+        pq.write_table(
+            table, sink, compression="snappy", write_statistics=False, dictionary_pagesize_limit=1 << 18
+        )
     else:
         with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write_table(table)
     return bytes(sink.getvalue())
 
 
+def arrow_buffer(data: bytes) -> pa.Buffer:
+    """A copy that Arrow owns. Its threads abort the process if they let go of Python's bytes during exit."""
+    sink = pa.BufferOutputStream()
+    sink.write(data)
+    return sink.getvalue()
+
+
 def decode_shard(data: bytes, columns: list[str] | None = None) -> pa.Table:
     if data.startswith(b"PAR1"):
-        return pq.ParquetFile(pa.BufferReader(data)).read(columns)
-    table = pa.ipc.open_stream(data).read_all()
+        return pq.ParquetFile(pa.BufferReader(arrow_buffer(data))).read(columns)
+    table = pa.ipc.open_stream(arrow_buffer(data)).read_all()
     return table if columns is None else table.select(columns)
 
 

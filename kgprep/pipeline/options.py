@@ -1,0 +1,18 @@
+"""Options of `run` and `init`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kgprep.options import Options, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Options):
+    set: list[str] | None = option(None, "STAGE.OPTION=VALUE, or OPTION=VALUE for all stages. Repeatable.")
+    dry_run: bool = option(False, "Show what would run, and why.")
+    force: bool = option(False, "Also run the stages that have not changed.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitOptions(Options):
+    recipe: Literal["demo", "favpd", "adaptllm", "onto20rel"] = option("demo", "The recipe to start from.")

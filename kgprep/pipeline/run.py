@@ -1,0 +1,63 @@
+"""`kgprep run`: the stages of a pipeline file, skipping those that have not changed."""
+
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kgprep.inspection.summary import summarise
+from kgprep.paths import locate
+from kgprep.pipeline.options import RunOptions
+from kgprep.pipeline.plan import Stage, make_plan
+from kgprep.pipeline.state import reason_to_run, record, stamp_inputs
+from kgprep.store.dataset import Dataset
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class PipelineRun:
+    """`run[name]` opens a stage's output. `counts` has each stage's status, reason and own counts."""
+
+    path: Path
+    counts: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Dataset:
+        return Dataset(self.path / name)
+
+    def summary(self) -> str:
+        width = max(map(len, self.counts))
+        lines = [
+            f"  {name:{width}}  {stage['status']}: {stage['reason']}" for name, stage in self.counts.items()
+        ]
+        return "\n".join([f"pipeline -> {self.path}", *lines])
+
+
+def run(pipeline: Any, output: Any = None, **options: Any) -> PipelineRun:
+    """Check a pipeline file, then run what has changed. Each stage writes to a folder of its name."""
+    settings = RunOptions.parse(options)
+    root, stages = make_plan(locate(pipeline), output, settings.set or [])
+    result = PipelineRun(root)
+    for stage in stages:
+        due = sorted(name for name in stage.needs if result.counts[name]["status"] == "would run")
+        if due:
+            result.counts[stage.name] = {"status": "would run", "reason": f"it needs {', '.join(due)}"}
+        else:
+            result.counts[stage.name] = _run_if_changed(stage, settings)
+    return result
+
+
+def _run_if_changed(stage: Stage, settings: RunOptions) -> dict[str, Any]:
+    stamp = stamp_inputs(stage)
+    reason = "--force" if settings.force else reason_to_run(stage, stamp)
+    if reason is None:
+        return {"status": "skipped", "reason": "unchanged"}
+    if settings.dry_run:
+        return {"status": "would run", "reason": reason}
+    several = stage.command.arguments[0].endswith("...")
+    outcome = stage.command.function(
+        stage.inputs if several else stage.inputs[0], stage.output, **stage.options
+    )
+    record(stage, stamp)
+    _log.info("%s", summarise(outcome))
+    return {"status": "ran", "reason": reason, "counts": outcome.counts}
