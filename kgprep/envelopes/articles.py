@@ -42,8 +42,8 @@ _UNCOUNTED = re.compile(
 )
 _ONE_OF_A_KIND = re.compile(
     r"(?:capital|county seat|seat|birthplace|founder|study|presence|absence|process|act|practice|use"
-    r"|ability|inability|loss|lack|inflammation|(?:lower|upper) house|[Pp]resident|[Cc]hairman|[Kk]ing|[Qq]ueen"
-    r"|[Ee]mperor|[Pp]rime [Mm]inister)(?: city)?(?: and [\w ]+?)? (?:of|to)\b"
+    r"|ability|inability|loss|lack|inflammation|(?:lower|upper) house|[Pp]resident|[Cc]hairman"
+    r"|[Kk]ing|[Qq]ueen|[Ee]mperor|[Pp]rime [Mm]inister)(?: city)?(?: and [\w ]+?)? (?:of|to)\b"
     r"|(?:first|second|third|last|only|main|most|\d+(?:st|nd|rd|th)|largest|smallest|highest|longest"
     r"|oldest|biggest|greatest|best|\w+most)(?:-\w+est)? (?!century)"
     r"|(?!collection|division|subdivision|association|federation|organi[sz]ation|department|section"

@@ -27,7 +27,8 @@ _CLAUSE_BREAK = re.compile(
 )
 _WEAK_BREAK = re.compile(rf"(?<!\bdue),? (?:{PREPOSITIONS}|and|or)\b|, ")
 _DANGLING = re.compile(
-    rf"(?:,? (?:{PREPOSITIONS}|{RELATIVES}|an?|the|and|or|but|is|are|be|can|may|has|have|includes?|such|due|often|not))*[\s,:.]*$"
+    rf"(?:,? (?:{PREPOSITIONS}|{RELATIVES}|an?|the|and|or|but|is|are|be|can|may|has|have"
+    r"|includes?|such|due|often|not))*[\s,:.]*$"
 )
 _PROPER_ADJECTIVE = re.compile(
     r"(?!Human|Organ|Ovarian|Median|Musician|Politician|Physician|Comedian|Historian)"
@@ -70,7 +71,7 @@ def _without_subject(sentence: str, name: str) -> str | None:
 def _in_running_case(phrase: str, is_prose: bool) -> str:
     """Lower a capital that is only there because it starts a sentence."""
     first, _, rest = phrase.partition(" ")
-    if first in ("A", "An", "The"):
+    if first in ("A", "An", "The") and rest:
         return f"{first.lower()} {rest}"
     is_name = not first[1:].islower() or rest[:1].isupper() or first[1:2] == "-"
     if is_name or _PROPER_ADJECTIVE.match(first) or not (is_prose or _COMMON_NOUN.match(first)):

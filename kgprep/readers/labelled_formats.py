@@ -95,7 +95,7 @@ def _question(record: Record) -> Record:
     if isinstance(choices, dict):
         if "text" in choices:
             choices = dict(zip(choices["label"], choices["text"], strict=True))
-        answer, choices = choices.get(answer, answer), list(choices.values())
+        answer, choices = list(choices).index(answer) if answer in choices else answer, list(choices.values())
     is_index = isinstance(answer, int)
     return record | {"choices": choices, "answer_index" if is_index else "answer": answer}
 
