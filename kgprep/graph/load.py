@@ -13,26 +13,47 @@ from kgprep.ledger import Ledger
 from kgprep.options import Source
 from kgprep.readers.graphs.reader import GraphReader
 
+_PENDING_BYTES = 256 << 20
+
 
 class Numbering:
-    """Gives strings numbers as they stream past, so that each is held once."""
+    """Numbers strings in sorted order as they stream past, without holding them all."""
 
     def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        self._type = pl.Categorical(self._categories)
-        self._holder = pl.Series(dtype=self._type)  # polars forgets categories that no series uses
+        self._keys = pa.array([], pa.large_string())
+        self._numbered: list[Ids] = []
+        self._pending: list[tuple[Ids, pa.Array]] = []
+        self._pending_bytes = 0
 
     def add(self, column: pa.ChunkedArray) -> Ids:
-        return pl.Series(column).cast(self._type).to_physical().to_numpy().view(np.int32)
+        """The column's numbers. They are rewritten in place, and are final after `finish`."""
+        encoded = column.combine_chunks().dictionary_encode()
+        numbers: Ids = encoded.indices.to_numpy().copy()
+        self._pending.append((numbers, encoded.dictionary.cast(pa.large_string())))
+        self._pending_bytes += encoded.dictionary.nbytes
+        if self._pending_bytes > max(_PENDING_BYTES, 4 * self._keys.nbytes):
+            self._merge()
+        return numbers
 
-    def in_order(self) -> tuple[pl.DataFrame, Ids]:
-        """The sorted keys, and each number's place among them."""
-        keys = self._categories.to_series().rename("key").to_frame().with_row_index("number")
-        keys = keys.drop_nulls().sort("key")
-        numbers = keys["number"].to_numpy()
-        places = np.zeros(numbers.max(initial=0) + 1, np.int32)
-        places[numbers] = np.arange(len(keys))
-        return keys.select("key"), places
+    def finish(self) -> pl.DataFrame:
+        """The keys in the order of their numbers."""
+        self._merge()
+        keys = pl.DataFrame({"key": self._keys}).with_row_index("number").sort("key")
+        places = np.empty(len(keys), np.int32)
+        places[keys["number"].to_numpy()] = np.arange(len(keys))
+        for numbers in self._numbered:
+            numbers[:] = places.take(numbers)
+        return keys.select("key")
+
+    def _merge(self) -> None:
+        # Strings are numbered as they first appear, so those already known keep their numbers.
+        merged = pa.concat_arrays([self._keys, *(keys for _, keys in self._pending)]).dictionary_encode()
+        start, places = len(self._keys), merged.indices.to_numpy()
+        for numbers, keys in self._pending:
+            numbers[:] = places[start:].take(numbers)
+            self._numbered.append(numbers)
+            start += len(keys)
+        self._keys, self._pending, self._pending_bytes = merged.dictionary, [], 0
 
 
 def load_graph(inputs: Source, options: GraphOptions, ledger: Ledger) -> Graph:
@@ -44,7 +65,7 @@ def load_graph(inputs: Source, options: GraphOptions, ledger: Ledger) -> Graph:
         reader.read_relation_names(options.relation_names, options.relation_columns)
     entities, relations = Numbering(), Numbering()
     pieces: dict[str, list[Triples]] = defaultdict(list)
-    for batch in reader.triples(inputs):
+    for batch in filter(len, reader.triples(inputs)):
         table = batch.table
         numbers = entities.add(table["head"]), relations.add(table["relation"]), entities.add(table["tail"])
         pieces[batch.split].append(Triples(*numbers))
@@ -54,16 +75,10 @@ def load_graph(inputs: Source, options: GraphOptions, ledger: Ledger) -> Graph:
             "Give rows of head, relation and tail; if the only row was taken for a header, add --header no.",
             ", ".join(origin.name for origin in ledger.inputs if origin.role == "triples"),
         )
-    (entity_keys, entity_ids), (relation_keys, relation_ids) = entities.in_order(), relations.in_order()
-
-    def joined(parts: list[Triples]) -> Triples:
-        heads, kinds, tails = map(np.concatenate, zip(*parts, strict=True))
-        return Triples(entity_ids[heads], relation_ids[kinds], entity_ids[tails])
-
-    nothing = np.zeros(0, np.int32)
-    splits = {name: joined(pieces.pop(name)) for name in list(pieces)}
+    entity_keys, relation_keys = entities.finish(), relations.finish()
+    splits = {name: Triples.joined(parts) for name, parts in pieces.items()}
     return Graph(
         reader.entity_names.describe(entity_keys),
         reader.relation_names.describe(relation_keys).drop("type"),
-        splits or {"train": Triples(nothing, nothing, nothing)},
+        splits or {"train": Triples(*np.zeros((3, 0), np.int32))},
     )

@@ -1,6 +1,6 @@
 """A knowledge graph in memory: numbered entities and relations, and triples of those numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -17,6 +17,10 @@ class Triples(NamedTuple):
     heads: Ids
     relations: Ids
     tails: Ids
+
+    @classmethod
+    def joined(cls, pieces: Iterable["Triples"]) -> "Triples":
+        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
 
     @property
     def size(self) -> int:
@@ -41,9 +45,7 @@ class Graph:
     @property
     def training(self) -> Triples:
         """The triples that decisions may rest on: held-out ones must not shape the output."""
-        if "train" in self.splits:
-            return self.splits["train"]
-        return Triples(*map(np.concatenate, zip(*self.splits.values(), strict=True)))
+        return self.splits["train"] if "train" in self.splits else Triples.joined(self.splits.values())
 
     def map(self, change: Callable[[Triples], Triples]) -> "Graph":
         return replace(self, splits={name: change(triples) for name, triples in self.splits.items()})
@@ -65,8 +67,11 @@ class Graph:
             codes["train"] = codes["train"][~np.isin(codes["train"], codes[name], assume_unique=True)]
 
         def unpack(packed: NDArray[np.int64]) -> Triples:
-            rest, tails = np.divmod(packed, entities)
-            return Triples(*(ids.astype(np.int32) for ids in (*np.divmod(rest, relations), tails)))
+            # numpy divides by a constant several times faster than it takes remainders.
+            rest = packed // entities
+            heads = rest // relations
+            columns = heads, rest - heads * relations, packed - rest * entities
+            return Triples(*(ids.astype(np.int32) for ids in columns))
 
         return replace(self, splits={name: unpack(packed) for name, packed in codes.items()})
 

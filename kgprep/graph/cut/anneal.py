@@ -7,7 +7,10 @@ Each part charges a price per unit of weight, set so that its load stays within 
 Sums use einsum rather than BLAS, whose rounding would depend on the number of threads.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +23,7 @@ HUB_HEAT = (0.7, 0.4)
 # Blocks of nodes update in turn, each seeing the moves of those before it. One block fits a CPU cache.
 LEAST_BLOCKS = 4
 BLOCK_NODES = 8192
+EDGES_PER_THREAD = 50_000
 PRICE_STEPS = 10
 LOAD_TOLERANCE = 0.01
 
@@ -27,10 +31,17 @@ LOAD_TOLERANCE = 0.01
 @dataclass(frozen=True)
 class Block:
     nodes: Indices
-    edges: sparse.csr_array
+    edges: list[sparse.csr_array]  # the nodes' rows, in a piece for each thread
     weights: Floats
     degrees: Floats
     edge_scale: Floats
+
+    def pull(self, shares: Floats, pool: ThreadPoolExecutor) -> Floats:
+        """Each node's edge weight into each part (parts by nodes)."""
+        others = [pool.submit(rows.dot, shares) for rows in self.edges[1:]]
+        pieces = [self.edges[0].dot(shares), *(other.result() for other in others)]
+        pull = np.empty((shares.shape[1], len(self.nodes)), np.float32)
+        return np.concatenate([piece.T for piece in pieces], axis=1, out=pull)
 
 
 def anneal(problem: Problem, parts: Indices, heat: float, sweeps: int, rng: np.random.Generator) -> Indices:
@@ -44,9 +55,9 @@ def anneal(problem: Problem, parts: Indices, heat: float, sweeps: int, rng: np.r
     schedule = zip(
         np.geomspace(heat, COLD, sweeps).tolist(), np.linspace(*HUB_HEAT, sweeps).tolist(), strict=True
     )
-    for temperature, power in schedule:
-        for block in blocks:
-            pull = np.ascontiguousarray((block.edges @ shares).T)
+    with ThreadPoolExecutor() as pool:
+        for (temperature, power), block in product(schedule, blocks):
+            pull = block.pull(shares, pool)
             held = np.einsum("nk,n->k", shares.take(block.nodes, axis=0), block.weights)
             bounds = held + (problem.low - loads) * portion, held + (problem.high - loads) * portion
             sharpness = 1 / (temperature * block.edge_scale * block.degrees**power)
@@ -59,16 +70,18 @@ def anneal(problem: Problem, parts: Indices, heat: float, sweeps: int, rng: np.r
 
 
 def _blocks(problem: Problem, rng: np.random.Generator) -> list[Block]:
+    edges, degrees = problem.edges, problem.degrees.clip(1)
+    squares = sparse.csr_array((edges.data**2, edges.indices, edges.indptr), shape=edges.shape).sum(axis=1)
+    edge_scale = np.sqrt(squares.clip(1) / degrees)
     count = min(problem.size, max(LEAST_BLOCKS, problem.size // BLOCK_NODES))
+    threads = max(1, min(os.cpu_count() or 1, edges.nnz // count // EDGES_PER_THREAD))
     blocks = []
     for nodes in map(np.sort, np.array_split(rng.permutation(problem.size), count)):
-        edges, degrees = problem.edges[nodes], problem.degrees[nodes].clip(1)
-        squares = sparse.csr_array((edges.data**2, edges.indices, edges.indptr), shape=edges.shape).sum(
-            axis=1
-        )
-        blocks.append(
-            Block(nodes, edges, problem.weights[nodes], degrees, np.sqrt(squares.clip(1) / degrees))
-        )
+        # Pieces of about equal numbers of edges.
+        reached = np.cumsum(edges.indptr[nodes + 1] - edges.indptr[nodes])
+        pieces = np.split(nodes, np.searchsorted(reached, reached[-1] * np.arange(1, threads) / threads))
+        rows = [edges[piece] for piece in pieces]
+        blocks.append(Block(nodes, rows, problem.weights[nodes], degrees[nodes], edge_scale[nodes]))
     return blocks
 
 

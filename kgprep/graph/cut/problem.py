@@ -61,7 +61,7 @@ class Problem:
         return inside
 
     def loads(self, parts: Indices) -> Floats:
-        return np.bincount(parts, self.weights, self.k)
+        return np.bincount(parts, self.weights, self.k).astype(np.float64)
 
     def excess(self, parts: Indices) -> float:
         """How far the loads lie outside their bounds, in all."""

@@ -51,6 +51,7 @@ def _read(file: InputFile) -> Iterator[Chunk]:
         for known in (reader.entity_names, reader.relation_names):
             known.add(labels["head"], labels["name"], rank=language_rank(labels["language"], reader.language))
         rows = without(file, rows, is_label, BECAME_NAME)
+        rows = without(file, rows, tail == "", LITERAL)  # Wikidata's "unknown value"
         if reader.keep_literals:
             rows = rows.with_columns(tail=_text(tail))
         else:

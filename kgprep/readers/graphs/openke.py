@@ -57,8 +57,7 @@ def _keys(triples: InputFile, name: str, names: Names) -> pl.DataFrame:
         raise file.error(f"id {again['id'][0]} is given twice", "Give each id one name.", again["line"][0])
     is_own = pl.col("name").is_unique() & (pl.col("name") != "")
     rows = rows.with_columns(key=pl.when(is_own).then("name").otherwise(pl.format("{}#{}", "name", "id")))
-    shared = rows.filter(~is_own)
-    names.add(shared["key"], shared["name"])
+    names.add(rows["key"], rows["name"], rank=1)
     return rows.select("id", "key")
 
 

@@ -41,7 +41,8 @@ class GraphReader(NamingReader):
 
     def triples(self, source: Any) -> Iterator[Batch]:
         """Batches of triples. `entity_names` and `relation_names` are complete once all have been taken."""
-        items = [found for item in source_items(source) for found in self._without_name_tables(item)]
+        given = source_items(source)
+        items = [found for item in given for found in self._without_name_tables(item, len(given) == 1)]
         if not items:
             return
         for batch in self.batches(items if len(items) > 1 else items[0], TRIPLES):
@@ -63,7 +64,7 @@ class GraphReader(NamingReader):
         for batch in reader.batches(source, RELATION_NAMES):
             self.relation_names.add(batch.table["relation"], batch.table["name"], rank=rank)
 
-    def _without_name_tables(self, item: Any) -> Iterator[Any]:
+    def _without_name_tables(self, item: Any, alone: bool) -> Iterator[Any]:
         """The inputs that hold triples. Names are taken from whatever else `item` holds."""
         if any(base.__module__.startswith("networkx.") for base in type(item).__mro__):
             yield networkx_triples(item, self)
@@ -74,30 +75,30 @@ class GraphReader(NamingReader):
             yield item
         else:
             paths = expand(item)
-            if len(paths) == 1 and paths[0].is_dir():
-                if is_output(paths[0]):
-                    yield from self._without_name_tables(Dataset(paths[0]))
-                    return
-                paths = sorted(paths[0].iterdir())
-            yield from self._triple_files(paths, item)
+            if len(paths) > 1:
+                yield from self._triple_files(paths, item)
+            elif not paths[0].is_dir():
+                yield from [item] if alone else self._triple_files(paths, item)
+            elif is_output(paths[0]):
+                yield from self._without_name_tables(Dataset(paths[0]), alone)
+            else:
+                yield from self._triple_files(sorted(paths[0].iterdir()), item)
 
     def _triple_files(self, paths: list[Path], item: Any) -> list[Any]:
         """Graphs are often shipped as a folder of triples and the tables that name them."""
-        if openke := [path for path in paths if _OPENKE_TRIPLES.fullmatch(path.name)]:
-            return openke
-        entity_files = [path for path in paths if _ENTITY_FILE.fullmatch(path.name)]
-        relation_files = [path for path in paths if _RELATION_FILE.fullmatch(path.name)]
-        if not entity_files + relation_files:
-            return [item]
+        entity_files, relation_files, openke = (
+            [path for path in paths if pattern.fullmatch(path.name)]
+            for pattern in (_ENTITY_FILE, _RELATION_FILE, _OPENKE_TRIPLES)
+        )
+        if not (name_files := entity_files + relation_files):
+            return openke or [item]
         for path in entity_files:
             self.read_entity_names(path, rank=0)
         for path in relation_files:
             self.read_relation_names(path, rank=0)
-        self.note(
-            f"read as names, not triples: {', '.join(path.name for path in entity_files + relation_files)}"
-        )
-        others = [path for path in paths if path not in entity_files + relation_files]
-        return [path for path in others if not _NOT_TRIPLES.fullmatch(path.name) and not is_output(path)]
+        self.note(f"read as names, not triples: {', '.join(path.name for path in name_files)}")
+        others = [path for path in paths if path not in name_files and not is_output(path)]
+        return openke or [path for path in others if not _NOT_TRIPLES.fullmatch(path.name)]
 
     def _take_stage_names(self, dataset: Dataset) -> None:
         tables = dataset.manifest.tables

@@ -102,8 +102,10 @@ def _class_of(entity: Any) -> str | None:
 
 def _read_entities(file: InputFile) -> Iterator[Chunk]:
     for entities in _entities(file):
-        named = [(line, entity) for line, entity in entities if _text(entity.labels)]
-        leave_out(file, "no name in this language", len(entities) - len(named))
+        items = [(line, entity) for line, entity in entities if not entity.id.startswith("P")]
+        named = [(line, entity) for line, entity in items if _text(entity.labels)]
+        leave_out(file, "property", len(entities) - len(items))
+        leave_out(file, "no name in this language", len(items) - len(named))
         records = [
             {
                 "id": entity.id,
