@@ -7,7 +7,7 @@ import polars as pl
 from kgprep.mining import grammar
 from kgprep.mining.draws import Draws
 from kgprep.mining.tidy import unwrapped
-from kgprep.text.sentences import join_runs
+from kgprep.text.sentences import LIST_MARKER, join_runs
 
 LONGEST_FIRST_LINE = 300
 MOST_ENDING_SENTENCES = 3
@@ -65,10 +65,10 @@ def article_tasks(passages: pl.DataFrame) -> list[pl.DataFrame]:
 def _are_prose(sentences: pl.DataFrame, *rows: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
     """Whether the sentences at all these rows are full ones, unlike headings, list items and fragments."""
     text = pl.col("text")
-    is_prose = (
-        pl.col("is_whole") & grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING)
-    )
-    checked = sentences.select("text", "is_whole")[np.concatenate(rows)].select(is_prose)
+    is_item = pl.col("spaced").str.contains(rf"^{LIST_MARKER}\s")
+    is_prose = grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING) & ~is_item
+    checked = sentences.select("text", "spaced", "is_whole")[np.concatenate(rows)]
+    checked = checked.select(is_prose & pl.col("is_whole"))
     return np.asarray(checked.to_series().to_numpy().reshape(len(rows), -1).all(axis=0))
 
 

@@ -7,19 +7,20 @@ from kgprep.mining.cues import Cues, any_of
 from kgprep.mining.grammar import DETERMINER, PRONOUN, either
 from kgprep.mining.pattern import CHANGE, CUE, FIRST, JOINT, REFERS_BACK, SECOND, SECOND_ALONE, Form, Pattern
 
-_DEGREE = (
-    r"(?:(?:primarily|mainly|largely|mostly|partly|partially|principally|chiefly|predominantly|entirely|solely"
-    r"|usually|often|commonly|simply|probably|in (?:large )?part|at least in part),? )?"
+_QUALIFIER = either(
+    """primarily mainly largely mostly partly partially principally chiefly predominantly entirely solely
+    usually often commonly simply probably in.part in.large.part at.least.in.part"""
 )
+_DEGREE = rf"(?:{_QUALIFIER},? )?"
 # After these words "due to" is said of the clause.
-_CLAUSE_END = (
-    r"(?:[a-z]{2}ed|[a-z]{3}ly|ble|ful|[0-9]%|illion| (?:points|year|quarter|period|high|higher|low|lower|poor"
-    r"|difficult|rare|common|flat|down|up|lost|fell|rose|grew|occurs?|(?:19|20)[0-9][0-9]))$"
+_CLAUSE_END = either(
+    """[a-z]+ed [a-z]{3,}ly [a-z]+ble [a-z]+ful [0-9.]+% [bm]illion points (?:[a-z-]+-)?(?:year|quarter) period
+    high higher low lower poor difficult rare common flat down up lost fell rose grew occurs? [12][0-9]{3}"""
 )
-# After these it may only describe a noun: "We studied patients with anaemia due to blood loss".
+# Here it may only describe a noun: "We studied patients with anaemia due to blood loss".
 _DESCRIBES_NOUN = (
-    r" (?:with|without|of|for|from|to|against|between|than|as|an?) (?:[^ ]+ ){0,5}[^ ]+$"
-    r"|(?i-u:\b(?:we|stud(?:y|ied)|reports?|reported|describe[sd]?|presents?|compared|includes?|is|are)\b)"
+    r" (?:with|without|of|for|to|against|between|than|as|following) (?:[^ ]+ ){0,5}[^ ]+$"
+    r"|(?i-u:\b(?:we|there|stud(?:y|ied)|report(?:s|ed)?|describe[sd]?|explains?|compared|includes?|is|are)\b)"
 )
 _OWED = either(
     "sums? amounts? payments? fees? balances? debts? money monies dut(?:y|ies) respect credit thanks"
@@ -35,6 +36,12 @@ _SCHEDULED = either(
 )
 
 
+_NO_VERB = either(
+    f"""{DETERMINER} [a-z]+(?:[a-rt-z]s|ness|ed|ing|ion|ity|ia|ism|oma|[ae]nc[ey]|[ae]nt|ure|al|ic|ive|ous|ful)
+    [a-z]+(?:ble|ar|ary|ly) (?:high|low|poor|strong|weak|great|few)(?:er)? heavy bad severe acute lack loss
+    stress more less several many other two three human"""
+)
+_PATHWAY = either("road path street track trail door gate corridor stairs? staircase tunnel bridge link")
 _VAGUE_SUBJECT = either("no this these those such all most some half part only one two [0-9]+")
 _ends_sentence = pl.col("is_sentence")
 
@@ -45,11 +52,16 @@ def causal_patterns(cues: Cues) -> list[Pattern]:
 
 def _after_a_clause(cues: Cues) -> list[Pattern]:
     because, because_of = cues.cause_conjunctions, cues.cause_prepositions + cues.cause_adjectives
+    is_due_or_driven = CUE.str.contains("^due|^driven")
     is_said_of_clause = (
         CUE.is_in(cues.cause_prepositions)
         | JOINT.str.starts_with(",")
-        | (CUE.is_in(["due to", "driven by"]) & FIRST.str.contains(_CLAUSE_END))
-        | ((CUE == "due to") & ~FIRST.str.contains(_DESCRIBES_NOUN))
+        | (is_due_or_driven & FIRST.str.contains(rf" {_CLAUSE_END}$"))
+        | (CUE.str.starts_with("due") & ~FIRST.str.contains(_DESCRIBES_NOUN))
+    )
+    # "The operator shall bear the costs incurred as a result of ..." states a rule, not a cause.
+    is_rule = FIRST.str.contains(" shall ") | (
+        CUE.str.starts_with("as a") & FIRST.str.contains(" (?:may|should) ")
     )
     return [
         Pattern(
@@ -66,11 +78,11 @@ def _after_a_clause(cues: Cues) -> list[Pattern]:
             first=Form.PLAIN_CLAUSE,
             second=Form.PHRASE,
             reshape=(SECOND_ALONE,),
-            keep=(_ends_sentence, is_said_of_clause, ~REFERS_BACK, ~_is_due_otherwise()),
+            keep=(_ends_sentence, is_said_of_clause, ~is_rule, ~REFERS_BACK, ~_is_due_otherwise()),
         ),
         Pattern(
-            cues={"cause-effect": cues.effect_participles + cues.effect_verbs},
-            joint=rf", (?:(?:thus |thereby )?{any_of(cues.effect_participles)}|which {any_of(cues.effect_verbs)}) ",
+            cues={"cause-effect": cues.effect_participles},
+            joint=rf", (?:thus |thereby )?{any_of(cues.effect_participles)} ",
             first=Form.PLAIN_CLAUSE,
             second=Form.PHRASE,
             reshape=(SECOND_ALONE,),
@@ -84,12 +96,12 @@ def _between_phrases(cues: Cues) -> Pattern:
     predicates = cues.cause_adjectives + cues.cause_predicates
     caused_by = rf"(?:is|are|was|were) {_DEGREE}{any_of(predicates)}|{_DEGREE}{any_of(cues.cause_verbs)}"
     is_full_subject = (
-        grammar.has_words(FIRST, 2)
-        & ~FIRST.str.contains(r"[,;:]|--|ly$")
+        ~FIRST.str.contains(rf"(?:^| ){_PATHWAY}$")
+        & ~FIRST.str.contains(r"[,;:]|--|ly$| th(?:ese|is|em)$|^(?:An average|The cause|The reason) ")
         & ~grammar.has_inner_clause(FIRST)
         & ~grammar.starts_with_word(FIRST, _VAGUE_SUBJECT)
         # A level, such as "the tax rate", is not an effect; a change in it is.
-        & ((CUE != "driven by") | FIRST.str.contains(rf"(?i-u:{CHANGE}|higher|lower)"))
+        & (~CUE.str.starts_with("driven") | FIRST.str.contains(rf"(?i-u:{CHANGE}|higher|lower)"))
     )
     return Pattern(
         cues={"effect-cause": predicates + cues.cause_verbs, "cause-effect": cues.effect_verbs},
@@ -135,9 +147,9 @@ def _is_due_otherwise() -> pl.Expr:
     payee = SECOND.str.contains(
         rf"^(?:{DETERMINER} )?{_PAYEE}(?:[.,]|$| (?:of|on|in|by|at|under|within|for) )"
     )
-    scheduled = grammar.starts_with_word(SECOND, rf"{_SCHEDULED}[ .,]?") & ~SECOND.str.contains("^[a-z]+-")
-    takes_object = SECOND.str.contains(
-        r"^[a-z]+ (?:the|an?|its|his|her|their|next|on|at|today|tomorrow)[ .]"
-    ) & (~SECOND.str.contains(r"^(?:[a-z]+(?:ing|s|ion|ure)|both|all) "))
-    is_due = CUE.is_in(["due to", "owing to", "attributable to", "attributed to", "thanks to"])
-    return is_due & (owed | payee | scheduled | takes_object)
+    # Straight after "is", only what looks like the start of a noun phrase is trusted not to be a verb.
+    is_predicate = JOINT.str.contains("^ (?:is|are|was|were) due to")
+    may_be_verb = SECOND.str.contains("^[a-z]+[ .,]") & ~grammar.starts_with_word(SECOND, _NO_VERB)
+    takes_object = SECOND.str.contains(r"^[a-z]+ (?:the|an?|its|his|her|their|next|on|at|today|tomorrow)[ .]")
+    scheduled = grammar.starts_with_word(SECOND, _SCHEDULED) | (may_be_verb & (is_predicate | takes_object))
+    return (CUE.str.contains("^(?:due|owing|attribut)") & (owed | payee)) | ((CUE == "due to") & scheduled)

@@ -1,8 +1,9 @@
 """The words that signal a task, by the place they take in a sentence."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+
+import polars as pl
 
 
 def _phrases(text: str) -> tuple[str, ...]:
@@ -46,32 +47,37 @@ class Cues:
         "because of, owing to, on account of, as a result of, as a consequence of, thanks to"
     )
     # "a was due to b.", and "A, due to b." where the cue cannot belong to the noun before it
-    cause_adjectives: tuple[str, ...] = _phrases("due to, driven by, caused by, attributable to")
+    cause_adjectives: tuple[str, ...] = _phrases(
+        "due to, due primarily to, due mainly to, due in part to, driven by, driven primarily by,"
+        "driven mainly by, attributable to"
+    )
     # "a was the result of b."
     cause_predicates: tuple[str, ...] = _phrases(
-        "the result of, a result of, a consequence of, attributed to, explained by, because of"
+        "caused by, the result of, a result of, a consequence of, attributed to, explained by, because of"
     )
     # "a resulted from b."
     cause_verbs: tuple[str, ...] = _phrases("resulted from, stems from, stemmed from")
-    # "a led to b." and "A, which led to b."
+    # "a led to b."
     effect_verbs: tuple[str, ...] = _phrases("resulted in, led to, leads to, gave rise to, gives rise to")
     # "A, leading to b."
     effect_participles: tuple[str, ...] = _phrases("resulting in, leading to, giving rise to")
     # "term is defined as b."
     definition: tuple[str, ...] = _phrases(
         "is defined as, are defined as, was defined as, were defined as, can be defined as,"
-        "may be defined as, has been defined as, is the term for, is a term for, is the name for"
+        "may be defined as, has been defined as, is the term for, is a term for, is the name for,"
+        "'s definition is, refers to"
     )
     # "'term' means b."; without the quotes these words rarely define
-    quoted_definition: tuple[str, ...] = _phrases("means, shall mean, refers to, denotes")
+    quoted_definition: tuple[str, ...] = _phrases("means, shall mean, denotes")
     # "This article is about b."
     topic: tuple[str, ...] = _phrases(
         "is about, was about, talks about, deals with, focuses on, concerns, is concerned with, discusses,"
-        "describes, reviews, examines, addresses, explores, is devoted to, summarizes, summarises"
+        "describes, reviews, examines, addresses, explores, is devoted to, summarizes, summarises,"
+        "'s topic is"
     )
 
     def extended(self, added: Mapping[str, Iterable[str]]) -> "Cues":
-        """These cues and a user's, which are listed by subtype."""
+        """These cues and a user's, listed by one of the `CUE_KINDS`."""
 
         def of(subtype: str) -> tuple[str, ...]:
             return tuple(" ".join(cue.lower().split()).rstrip(",") for cue in added.get(subtype, ()))
@@ -80,15 +86,22 @@ class Cues:
             self,
             opening={subtype: (*cues, *of(subtype)) for subtype, cues in self.opening.items()},
             cause_prepositions=self.cause_prepositions + of("effect-cause"),
+            cause_verbs=self.cause_verbs + of("caused-by"),
+            effect_verbs=self.effect_verbs + of("causes"),
             definition=self.definition + of("definition"),
             topic=self.topic + of("topic"),
         )
 
 
-CUED_SUBTYPES = (*_OPENING, "effect-cause", "definition", "topic")
+CUE_KINDS = (*_OPENING, "effect-cause", "causes", "caused-by", "definition", "topic")
 
 
 def any_of(*groups: Iterable[str]) -> str:
     """A regular expression for any of these phrases, taken literally, longest first."""
     phrases = sorted({phrase for group in groups for phrase in group}, key=lambda text: (-len(text), text))
-    return "(?:" + "|".join(re.escape(phrase).replace("\\ ", " ") for phrase in phrases) + ")"
+    return "(?:" + "|".join(map(pl.escape_regex, phrases)) + ")"
+
+
+def after_word(cues: Iterable[str]) -> str:
+    """The same with the space before each, which a cue such as "'s topic is" goes without."""
+    return any_of(cue if cue.startswith("'") else f" {cue}" for cue in cues)

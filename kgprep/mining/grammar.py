@@ -27,12 +27,15 @@ _PLAIN_VERB = either(
     gives takes gets comes goes underwent took gave came went grew rose fell saw began drove got showed
     occurred died appeared seemed remained"""
 )
+_IRREGULAR_PAST = either(
+    """led made found held kept lost met paid ran said sold spent won built brought left felt arose bought
+    broke chose drew knew sank shrank stood struck thought told wrote"""
+)
 _OTHER_VERB = either(
-    """increases? decreases? causes? offers? needs? plays? leads? lacks? shows? helps? supports? affects?
-    varies vary differs? fails? uses? works? means? remains? results? limits? acts? binds? serves? raises?
-    carr(?:y|ies) favou?rs? presents? exhibits? inhibits? induces? demonstrates? reveals? permits? poses?
-    led made found held kept lost met paid ran said sold set spent won built brought left felt put cut hit
-    arose bought broke chose drew knew sank shrank stood struck thought told wrote rises? falls? grows?"""
+    f"""increases? decreases? causes? offers? needs? plays? leads? lacks? shows? helps? supports? affects?
+    varies vary differs? fails? uses? works? means? results? limits? acts? binds? serves? raises? rises?
+    falls? grows? carr(?:y|ies) favou?rs? presents? exhibits? inhibits? induces? demonstrates? reveals?
+    permits? poses? set put cut hit {_IRREGULAR_PAST}"""
 )
 _CONTRACTION = r"(?:n['’]t|['’](?:re|ve|ll|m)|(?i:it|that|there)['’]s)"
 _SURE_VERB = (
@@ -58,6 +61,10 @@ _CONNECTIVE = (
     r"|lastly|now|additionally|similarly|likewise|conversely|consequently|accordingly|nevertheless|nonetheless"
     r"|instead|indeed|first|second|third|next|again|as a result|on the other hand|for (?:example|instance)"
     r"|by contrast|at the same time|in (?:addition|contrast|conclusion|summary|particular|fact)), )?"
+)
+_OPENS_FRAGMENT = either(
+    """[a-z]+ing [a-z]+ly an? one some few more just now next then back see note good on onto to in at for
+    with of by from as about regarding not no all"""
 )
 _REPORTING = (
     r"(?:We|It is|It was|(?:The|These|Our|This) (?:[a-z]+ )?(?:results|data|findings|study|studies|authors))"
@@ -108,10 +115,15 @@ def has_verb(text: pl.Expr) -> pl.Expr:
     return text.str.contains(_LIKELY_VERB)
 
 
-def is_statement(text: pl.Expr) -> pl.Expr:
-    """A clause with its own subject and verb."""
+def opens_with_subject(text: pl.Expr) -> pl.Expr:
+    """Unlike the sentences that people write without a verb: "Now to costs.", "A word on tax." """
+    return has_words(text, 3) & ~starts_with_word(text, _OPENS_FRAGMENT) & ~text.str.contains(r"[:(]")
+
+
+def stands_alone(text: pl.Expr) -> pl.Expr:
+    """Says something, and is more than a subordinate clause."""
     only_subordinate = starts_with_word(text, _SUBORDINATOR) & ~text.str.contains(",", literal=True)
-    return has_words(text, 3) & has_verb(text) & ~only_subordinate & ~text.str.contains(_STAGE_DIRECTION)
+    return has_words(text, 2) & ~only_subordinate & ~text.str.contains(_STAGE_DIRECTION)
 
 
 def has_inner_clause(text: pl.Expr) -> pl.Expr:
@@ -122,13 +134,13 @@ def has_inner_clause(text: pl.Expr) -> pl.Expr:
 
 def is_plain(clause: pl.Expr) -> pl.Expr:
     """Whether a cue after this clause is said of all of it, and is neither denied nor only supposed."""
-    denied = r"^(?:No|Few|Never) | (?:did|does|do|shall|should|must|may) not |(?:do|does|did)n['’]t "
+    denied = r"^(?:No|Few|Never|There [a-z]+ no) | (?:did|does|do|shall|should|must|may) not |(?:do|does|did)n['’]t "
     added_on = r"[;:]|, (?:[a-z]+ing|[a-z]+ed (?:[a-z]+ly )?by) | offset "
     # In "X may be partly due to" and "X is thought due to", the cue is the predicate.
     unfinished = (
         r" (?:(?:is|are|was|were|be|been|and|or)(?: (?:[a-z]+ly|also|all|not|most|more|often|in part))*"
         r"(?: (?:thought|considered|believed|presumed|deemed))?|possibly|perhaps|presumably|likely|apparently"
-        r"|especially|particularly|most),?$"
+        r"|especially|particularly|most|driven),?$"
     )
     return ~(
         has_inner_clause(clause)
@@ -140,7 +152,7 @@ def is_plain(clause: pl.Expr) -> pl.Expr:
 def is_noun_phrase(text: pl.Expr) -> pl.Expr:
     """Has no verb of its own, outside a closing relative clause, and says more than "this"."""
     head = text.str.replace(r" (?:that|which|who|whose) [a-z][^,]*$", "")
-    verb = rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | [a-z]+ed (?:but|[0-9])| -- "
+    verb = rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | and {_IRREGULAR_PAST} | [a-z]+ed (?:but|[0-9])| -- | because "
     return (
         ~head.str.contains(verb)
         & ~starts_with_word(text, rf"{PRONOUN}|{_SUBORDINATOR}|how|what|why|to|in|on|at|for|by|with|as")

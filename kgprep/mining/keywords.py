@@ -10,11 +10,10 @@ from kgprep.text.english import word_frequencies
 from kgprep.text.tokenizer import count_tokens
 
 KEYWORDS_PER_TASK = 3
-_LEAST_RECURRENCE = 2
 SENTENCE_BYTES = (40, grammar.LONGEST_PART)
 
 # In Zipf units, the log10 of occurrences in a billion words.
-_COMMONEST_IN_ENGLISH = 3.5
+_COMMONEST_IN_ENGLISH = 3.3
 _UNLISTED_IN_ENGLISH = 2.5
 _LEAST_EXCESS = 1.2
 # How much rarer than its stem a word may count as: "shortages" is as plain as "shortage".
@@ -42,7 +41,8 @@ def derive_keywords(texts: pl.Series, general: Tokenizer | None = None) -> pl.Se
     if general is None:
         in_general = _zipf_in_english(words["lower"])
     else:
-        is_split = count_tokens(general, " " + words["lower"]) > 2 * words["lower"].str.count_matches("-") + 1
+        whole_pieces = 2 * words["lower"].str.count_matches("-").to_numpy() + 1
+        is_split = count_tokens(general, " " + words["lower"]) > whole_pieces
         in_general = pl.Series(np.where(is_split, _UNLISTED_IN_ENGLISH, np.inf))
     is_keyword = (in_general <= _COMMONEST_IN_ENGLISH) & (words["in_corpus"] - in_general >= _LEAST_EXCESS)
     return words["word"].filter(is_keyword).sort()
@@ -61,27 +61,38 @@ def _zipf_in_english(words: pl.Series) -> pl.Series:
     return parts.with_columns(zipf=of_part).group_by("index", maintain_order=True).min()["zipf"]
 
 
-def plain_english() -> pl.Series:
-    """The listed words that are long enough to be taken for keywords."""
-    words = word_frequencies()["word"]
-    return words.filter(words.str.len_chars() >= SHORTEST_WORD)
+class WordFinder:
+    """Finds derived keywords, which are single words.
 
-
-def find_words(sentences: pl.DataFrame, keywords: pl.Series, plain: pl.Series | None) -> pl.DataFrame:
-    """Each `sentence` and `keyword` in it, for derived keywords, which are single words.
-
-    Those come from the start of the corpus. So that later subjects are covered, a word that is not `plain`
-    also counts in a document that keeps using it.
+    Those come from the start of the corpus. So that later subjects are covered too, `also_recurring` counts
+    a word that general English does not list in any document that repeats it.
     """
-    words = long_words(sentences["text"])
-    words = sentences.select("doc", "sentence")[words["row"]].with_columns(keyword=words["word"])
-    is_keyword = words["keyword"].is_in(keywords.implode())
-    if plain is not None:
-        others = words.with_row_index().filter(~is_keyword, ~_keyword.is_in(plain.implode()))
-        others = others.filter(_keyword.str.contains("^[a-z]+$"), ~_keyword.str.contains(_NO_KEYWORD))
-        recurring = others.filter(pl.len().over("doc", "keyword") >= _LEAST_RECURRENCE)
-        is_keyword = is_keyword.scatter(recurring["index"], True)
-    return words.filter(is_keyword)
+
+    def __init__(self, keywords: pl.Series, *, also_recurring: bool) -> None:
+        self._keywords, self._plain = keywords.implode(), None
+        if also_recurring:
+            listed = word_frequencies()["word"]
+            self._plain = listed.filter(
+                (listed.str.len_chars() >= SHORTEST_WORD) & ~listed.is_in(self._keywords)
+            ).implode()
+
+    def __call__(self, sentences: pl.DataFrame) -> pl.DataFrame:
+        """Each `sentence` and `keyword` in it, in the order of the text."""
+        words = long_words(sentences["text"])
+        if self._plain is not None:
+            words = words.filter(~_word.is_in(self._plain))
+        words = sentences.select("doc", "sentence")[words["row"]].with_columns(keyword=words["word"])
+        is_keyword = words["keyword"].is_in(self._keywords)
+        if self._plain is not None:
+            recurring = (
+                words.with_row_index()
+                .filter(~is_keyword)
+                .filter(_keyword.str.contains("^[a-z]+$"))
+                .filter(pl.len().over("doc", "keyword") > 1)
+                .filter(~_keyword.str.contains(_NO_KEYWORD))
+            )
+            is_keyword.scatter(recurring["index"], True)
+        return words.filter(is_keyword)
 
 
 def find_phrases(sentences: pl.DataFrame, phrases: pl.Series) -> pl.DataFrame:
@@ -114,7 +125,8 @@ def keyword_tasks(sentences: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
 
     # "Lesion" and "lesions" are one keyword.
     stem = _keyword.str.to_lowercase().str.strip_suffix("s")
-    found = with_enough(with_enough(found).filter(pl.struct("sentence", stem).is_first_distinct()))
+    found = with_enough(found).with_columns(stem=stem)
+    found = with_enough(found.unique(["sentence", "stem"], keep="first", maintain_order=True))
     tasks = found.group_by("sentence", maintain_order=True).agg(first="keyword")
     second = pl.col("second")
     return (

@@ -14,7 +14,11 @@ _TESTS = (
     (list(Form), grammar.is_closed(_text)),
     ([Form.PLAIN_CLAUSE], grammar.is_plain(_text)),
     ([Form.PHRASE], grammar.is_noun_phrase(_text)),
-    ([Form.STATEMENT, Form.PLAIN_CLAUSE], grammar.is_statement(_text)),
+    ([Form.SENTENCE, Form.STATEMENT, Form.PLAIN_CLAUSE], grammar.stands_alone(_text)),
+    (
+        [Form.SENTENCE, Form.STATEMENT, Form.PLAIN_CLAUSE],
+        grammar.has_verb(_text) | ((_form == Form.SENTENCE.value) & grammar.opens_with_subject(_text)),
+    ),
 )
 
 
@@ -92,7 +96,7 @@ def _with_previous(found: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame
     pairs = (
         pairs.with_columns(first=sentences["text"].gather(pairs["sentence"] - 1))
         .filter(grammar.is_whole_sentence(FIRST))
-        .with_columns(grammar.without_connective(FIRST), first_form=pl.lit(Form.STATEMENT.value))
+        .with_columns(grammar.without_connective(FIRST), first_form=pl.lit(Form.SENTENCE.value))
     )
     return pl.concat([pairs, found.filter(~looks_back)])
 

@@ -28,7 +28,7 @@ class Miner:
     ) -> None:
         self.options, self.wording, self.budget = options, wording, budget
         self.words, self.entities = words, entities
-        self.plain_words = None if options.general_tokenizer else keywords.plain_english()
+        self.find_words = keywords.WordFinder(words, also_recurring=not options.general_tokenizer)
         self.ask = Questioner(wording)
         self.match = Matcher(all_patterns(wording.cues))
 
@@ -105,7 +105,7 @@ class Miner:
     def _keywords_in(self, sentences: pl.DataFrame, mentions: pl.DataFrame | None) -> pl.DataFrame:
         prose = sentences.select("doc", "sentence", "text").filter(sentences["is_whole"])
         if self.options.keywords == FROM_CORPUS:
-            return keywords.find_words(prose, self.words, self.plain_words)
+            return self.find_words(prose)
         if self.options.keywords != FROM_ENTITIES:
             return keywords.find_phrases(prose, self.words)
         if mentions is None:

@@ -9,9 +9,9 @@ import polars as pl
 FIRST, SECOND, CUE, JOINT = pl.col("first"), pl.col("second"), pl.col("cue"), pl.col("joint")
 
 _NEXT_CLAUSE = (
-    r"(?:;| [–—]|(?:,? and| which (?:was|were|is))?,? (?:partially|partly|somewhat|mostly|largely|slightly) offset"
-    r"|, (?:which|while|though|however|so|offset|and (?:we|it|they|this|there|thus|therefore)) "
-    r"|,? (?:but|whereas|although) ).*"
+    r"(?:;| [–—]|(?:,? and| which (?:was|were|is))?,? (?:[a-z]+ly|somewhat) offset"
+    r"|, (?:which|while|though|however|so|offset|and (?:it|this|thus|therefore)) "
+    r"|,? (?:but|whereas|although|and (?:we|they|there)) ).*"
 )
 # The second part, without any further clause that the sentence goes on to.
 SECOND_ALONE = SECOND.str.replace(_NEXT_CLAUSE, "").str.strip_chars_end(", ")
@@ -23,6 +23,7 @@ REFERS_BACK = FIRST.str.contains(rf"^(?:(?:This|That)(?: is| was)?|(?:The|This|T
 class Form(Enum):
     """What a part must be; `grammar` has the tests."""
 
+    SENTENCE = auto()  # a statement that its author closed with a full stop, so its verb may be unknown
     STATEMENT = auto()
     PLAIN_CLAUSE = auto()  # a statement with no inner clause that the cue could belong to
     PHRASE = auto()  # a noun phrase

@@ -4,13 +4,14 @@ import polars as pl
 
 from kgprep.mining import grammar
 from kgprep.mining.causes import causal_patterns
-from kgprep.mining.cues import Cues, any_of
+from kgprep.mining.cues import Cues, after_word, any_of
 from kgprep.mining.grammar import DETERMINER, PRONOUN, either
 from kgprep.mining.pattern import CUE, FIRST, JOINT, SECOND, SECOND_ALONE, Form, Pattern
 
 # Without a comma these mostly mean something else: "However large", "No patients", "Further work".
 _NEEDS_COMMA = ["however", "no", "further", "also", "besides", "maybe", "that is", "equally", "namely"]
 _QUOTED_TERM = r"""[‘“"'][^‘’“”",;]{2,80}[’”"']"""
+_BARE_TERM = r"^[A-Z][a-z-]{3,}(?: [a-z-]+){0,2}$"
 _WORK = either(
     """article paper report review study chapter section book essay thesis story novel film lecture talk
     presentation document text post guide survey editorial communication work research discussion part
@@ -37,8 +38,8 @@ def _connectives(cues: Cues) -> list[Pattern]:
         Pattern(
             cues=cues.opening,
             joint=rf"^(?i:{connective}),? ",
-            first=Form.STATEMENT,
-            second=Form.STATEMENT,
+            first=Form.SENTENCE,
+            second=Form.SENTENCE,
             keep=(is_connective, ends_in_stop),
             is_inner=False,
         ),
@@ -62,6 +63,7 @@ def _connectives(cues: Cues) -> list[Pattern]:
 
 
 def _definitions(cues: Cues) -> list[Pattern]:
+    is_definite = grammar.starts_with_word(pl.col("text"), DETERMINER + "|an?|" + _WORK)
     either_cue = cues.definition + cues.quoted_definition
     quoted = FIRST.str.extract(rf"^(?:[^‘“]*, )?(?:(?i:the (?:term|word|expression)|an?) )?({_QUOTED_TERM})$")
     return [
@@ -75,14 +77,20 @@ def _definitions(cues: Cues) -> list[Pattern]:
         ),
         Pattern(
             cues={"definition": cues.definition},
-            joint=rf" {any_of(cues.definition)} ",
+            joint=rf"{after_word(cues.definition)} ",
             first=Form.PHRASE,
             second=Form.ANY,
             reshape=(FIRST.str.replace(r"^(?:The term|An?|The) ", ""), SECOND_ALONE),
             keep=(
                 ~grammar.has_words(FIRST, 7),
-                ~FIRST.str.contains(r"""[,:‘“"]|^'| (?:here|and)(?: |$)"""),
+                ~FIRST.str.contains(r"""[,:‘“"]|^'|^[A-Za-z]+ally | (?:here|and)(?: |$)"""),
                 ~grammar.starts_with_word(FIRST, "this|that|these|those|they|all|both|each|other|[0-9]+"),
+                # A document or a person refers to things without defining them.
+                (CUE != "refers to")
+                | (
+                    pl.col("text").str.starts_with("The term ")
+                    | (FIRST.str.contains(_BARE_TERM) & ~is_definite)
+                ),
                 grammar.has_words(SECOND, 3),
                 # "... and failure as ..." goes on to define something else.
                 ~SECOND.str.contains(r"(?:,| and) (?:[^ ]+ ){1,5}as |^follows|^(?:in|by|per) "),
@@ -92,8 +100,9 @@ def _definitions(cues: Cues) -> list[Pattern]:
 
 
 def _topic(cues: Cues) -> Pattern:
-    work = rf"(?i-u:(?:this|the|our|his|her|their) (?:[a-z]+ )?{_WORK}|{_WORK} [0-9]+)"
-    verb = any_of(cues.topic)
+    source = r"(?: (?:from|by|of) (?:[A-Za-z]+ ){0,4}[A-Z][a-z]+)?"
+    work = rf"(?i-u:(?:this|the|our|his|her|their) (?:[a-z]+ ){{0,2}}{_WORK}|{_WORK} [0-9]+){source}"
+    verb = after_word(cues.topic)
     is_amount = CUE.str.ends_with("s about") & SECOND.str.contains(rf"^(?:[0-9$€£]|{_AMOUNT} )")
     # "reviews the causes and proposes a remedy"
     has_second_verb = SECOND.str.contains(
@@ -101,10 +110,10 @@ def _topic(cues: Cues) -> Pattern:
     )
     return Pattern(
         cues={"topic": cues.topic},
-        joint=rf"^{work} {verb} ",
+        joint=rf"^{work}{verb} ",
         first=Form.ANY,
         second=Form.PHRASE,
-        reshape=(JOINT.str.replace(rf" {verb} $", "").alias("first"), SECOND_ALONE),
+        reshape=(JOINT.str.replace(rf"{verb} $", "").alias("first"), SECOND_ALONE),
         keep=(grammar.has_words(SECOND, 3), ~is_amount, ~has_second_verb),
         is_inner=False,
     )

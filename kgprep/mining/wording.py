@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from kgprep.errors import KgprepError
-from kgprep.mining.cues import CUED_SUBTYPES, Cues
+from kgprep.mining.cues import CUE_KINDS, Cues
 from kgprep.mining.subtypes import SUBTYPES_OF, TYPE_OF
 from kgprep.mining.templates import SLOT_SOURCES, Template
 
@@ -49,27 +49,27 @@ class _WordingFile:
             # The base loader keeps every value a string: an answer of No is not a boolean.
             content = yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         except OSError as error:
-            raise self._error(f"Cannot read the file: {error.strerror}.", "Check --patterns.") from error
+            raise self._error(f"cannot read the file: {error.strerror}", "Check --patterns.") from error
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise KgprepError(
-                f"Not valid YAML: {getattr(error, 'problem', error)}.",
+                f"not valid YAML: {getattr(error, 'problem', error)}",
                 "Put quotes around text that holds braces or a colon.",
                 file=str(path),
                 line=mark.line + 1 if mark else None,
             ) from error
-        self.content = self._mapping(content, "The file", _SECTIONS)
+        self.content = self._mapping(content, "the file", _SECTIONS)
         self.replaces = str(self.content.get("replace")).lower() in ("true", "yes")
 
     def cues(self) -> dict[str, list[str]]:
-        section = self._mapping(self.content.get("cues"), "'cues'", CUED_SUBTYPES)
-        return {subtype: self._texts(cues, f"The cues of {subtype}") for subtype, cues in section.items()}
+        section = self._mapping(self.content.get("cues"), "'cues'", CUE_KINDS)
+        return {subtype: self._texts(cues, f"the cues of {subtype}") for subtype, cues in section.items()}
 
     def passages(self) -> list[Template]:
         texts = self._texts(self.content.get("passages", []), "'passages'")
         layouts = [self._template(text, ("article",)) for text in texts]
         if any(layout.slots.count("article") != 1 for layout in layouts):
-            raise self._error("A passage layout does not show the text once.", "Give it one {article}.")
+            raise self._error("a passage layout does not show the text once", "Give it one {article}.")
         return [layout for layout in layouts if "domain" not in layout.slots]
 
     def templates(self) -> dict[str, list[tuple[Template, Template]]]:
@@ -85,24 +85,26 @@ class _WordingFile:
         return found
 
     def _pair(self, entry: object, subtype: str) -> tuple[Template, Template]:
-        fields = self._mapping(entry, f"A template of {subtype}", ("question", "answer"))
+        fields = self._mapping(entry, f"a template of {subtype}", ("question", "answer"))
         answer_text = fields.get("answer")
         if isinstance(answer_text, dict):
             answer_text = answer_text.get(subtype)
         if not all(isinstance(text, str) and text.strip() for text in (fields.get("question"), answer_text)):
             raise self._error(
-                f"A template of {subtype} lacks its question or its answer.",
+                f"a template of {subtype} lacks its question or its answer",
                 'Give both as quoted text, as in {question: "Why? {First}", answer: "{Second}"}.',
             )
         slots = tuple(SLOT_SOURCES[subtype])
         question, answer = self._template(fields["question"], slots), self._template(str(answer_text), slots)
         # A passage's text must appear exactly once, and neither a title nor an ending before its question.
         if subtype == "ending" and ("ending" in question.slots or "ending" not in answer.slots):
-            raise self._error("An ending template gives the ending away.", "Put {ending} in its answer only.")
+            raise self._error("an ending template gives the ending away", "Put {ending} in its answer only.")
         if subtype == "title" and "article" in question.slots:
             raise self._error(
-                "A title question repeats the text.", "Leave {article} out: the passage shows it."
+                "a title question repeats the text", "Leave {article} out: the passage shows it."
             )
+        if subtype == "title" and "title" not in question.slots + answer.slots:
+            raise self._error("a title template leaves the title out", "Put {title} in it.")
         return question, answer
 
     def _template(self, text: str, slots: tuple[str, ...]) -> Template:
@@ -110,11 +112,11 @@ class _WordingFile:
             template = Template.parse(text, self.domain)
         except ValueError as error:
             raise self._error(
-                f"Unbalanced braces in {text!r}.", "Write {{ and }} for a plain brace."
+                f"unbalanced braces in {text!r}", "Write {{ and }} for a plain brace."
             ) from error
         if unknown := set(template.slots) - {*slots, "domain"}:
             known = ", ".join(f"{{{slot}}}" for slot in (*slots, "domain"))
-            raise self._error(f"Unknown slot {{{min(unknown)}}} in {text!r}.", f"Use {known}.")
+            raise self._error(f"unknown slot {{{min(unknown)}}} in {text!r}", f"Use {known}.")
         return template
 
     def _mapping(self, value: object, what: str, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -122,15 +124,15 @@ class _WordingFile:
         if not value:
             return {}
         if not isinstance(value, dict):
-            raise self._error(f"{what} is not a mapping.", remedy)
+            raise self._error(f"{what} is not a mapping", remedy)
         if unknown := set(value) - set(keys):
-            raise self._error(f"{what} has the unknown key '{min(unknown)}'.", remedy)
+            raise self._error(f"{what} has the unknown key '{min(unknown)}'", remedy)
         return value
 
     def _texts(self, value: object, what: str) -> list[str]:
         texts = value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) and text.strip(", ") for text in texts):
-            raise self._error(f"{what} must be a list of texts.", "Give one quoted, non-empty text a line.")
+            raise self._error(f"{what} must be a list of texts", "Give one quoted, non-empty text a line.")
         return texts
 
     def _error(self, problem: str, remedy: str) -> KgprepError:

@@ -24,7 +24,7 @@ def load_tokenizer(name: str | Path) -> Tokenizer:
     except Exception as error:  # tokenizers raises bare Exceptions
         cause = str(error).strip().partition("\n")[0]
         raise KgprepError(
-            f"Cannot load the tokenizer '{name}': {cause}",
+            f"cannot load the tokenizer '{name}': {cause}",
             "Name a model on the Hugging Face Hub, or a folder, that has a tokenizer.json.",
         ) from error
     tokenizer.no_truncation()

@@ -1,0 +1,131 @@
+import json
+from collections import Counter
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+import kgprep
+from kgprep import KgprepError
+from kgprep.mining import blend
+from tests.mining.corpus import articles
+from tests.support import cli, write_jsonl
+
+HELLO = [{"role": "user", "content": "Say {hi}."}, {"role": "assistant", "content": "Hi."}]
+
+
+def texts(count, word="word"):
+    return pl.DataFrame({"text": [f"{word} {n} " * (1 + n % 7) for n in range(count)]})
+
+
+def tokens_by_source(mixed):
+    return dict(mixed.to_polars(split="train").group_by("source").agg(pl.col("tokens").sum()).rows())
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 300), st.integers(1, 300), st.integers(1, 4), st.integers(1, 4))
+def test_the_ratio_is_met_within_a_row_and_every_row_is_accounted_for(first, second, left, right):
+    mixed = kgprep.mix([texts(first), texts(second, "other")], ratio=f"{left}:{right}")
+    rows, tokens, counts = mixed.to_polars(), tokens_by_source(mixed), mixed.counts
+    assert sorted(rows.filter(source="input-1")["text"]) == sorted(texts(first)["text"])
+    assert abs(tokens.get("input-2", 0) - tokens["input-1"] * right / left) <= 18
+    uses = Counter(rows.filter(source="input-2")["text"]).values()
+    assert max(uses, default=0) - min(uses, default=0) <= 1
+    assert rows["id"].is_unique().all()
+    assert counts["rows_out"] == rows["text"].n_unique() == len(rows) - counts["repeated_rows"]
+    assert counts["sources"]["input-1"]["tokens"] == tokens["input-1"]
+
+
+def test_whole_chooses_between_repeating_and_leaving_out():
+    inputs = [texts(200), texts(20, "other"), texts(600, "third")]
+    smallest, largest = (kgprep.mix(inputs, whole=whole).counts for whole in ("smallest", "largest"))
+    assert smallest["repeated_rows"] == 0 < smallest["dropped"]["not needed for the ratio"]
+    assert largest["dropped"] == {} and largest["sources"]["input-3"]["passes"] == 1
+
+
+def test_the_order_is_shuffled_by_the_seed_alone(monkeypatch):
+    inputs = [texts(500), texts(200, "other")]
+    rows = kgprep.mix(inputs).to_polars()
+    assert 30 < (rows["source"][:100] == "input-1").sum() < 70
+    assert not kgprep.mix(inputs, seed=1).to_polars().equals(rows)
+    monkeypatch.setattr(blend, "SHUFFLE_BYTES", 2000)
+    assert kgprep.mix(inputs).to_polars().equals(rows)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"instruction": "Say {hi}.", "input": "", "output": "Hi."},
+        {"prompt": "Say {hi}.", "completion": "Hi."},
+        {"messages": HELLO},
+        {"conversations": [{"from": "human", "value": "Say {hi}."}, {"from": "gpt", "value": "Hi."}]},
+        {"conversations": ["Say {hi}.", "Hi."]},
+    ],
+)
+def test_the_usual_instruction_layouts_read_alike(row):
+    assert kgprep.mix([row]).to_polars()["text"].to_list() == ["Say {hi}.\nHi."]
+    assert kgprep.mix([row], chat=True).to_polars()["messages"].to_list() == [HELLO]
+
+
+def test_system_prompts_and_inputs_are_kept():
+    row = {"system_prompt": "Be brief.", "question": "Add.", "context": "1 and 2", "response": "3"}
+    assert kgprep.mix([row]).to_polars()["text"][0] == "Be brief.\n\nAdd.\n\n1 and 2\n3"
+
+
+def test_mined_passages_mix_as_text_and_as_chats(tmp_path, tokenizer_file):
+    mined = kgprep.mine_tasks(articles(20), tmp_path / "mined", chat=True, splits="3,1")
+    general = write_jsonl(tmp_path / "general.jsonl", [{"messages": HELLO}] * 3000)
+    done = cli(
+        "mix",
+        mined,
+        general,
+        "--ratio",
+        "2:1",
+        "--tokenizer",
+        tokenizer_file,
+        "-o",
+        tmp_path / "mix",
+        "--json",
+    )
+    left, right = map(float, json.loads(done.stdout)["achieved_ratio"].split(":"))
+    assert left / right == pytest.approx(2, rel=0.01)
+    mixed, tokenizer = kgprep.Dataset(tmp_path / "mix"), Tokenizer.from_file(tokenizer_file)
+    assert all(
+        len(tokenizer.encode(text)) == n for text, n in mixed.to_polars().select("text", "tokens").rows()
+    )
+    assert mixed.table(split="validation")["text"] == mined.table(split="validation")["text"]
+    chats = kgprep.mix([mined, general], chat=True).to_polars().filter(source="mined")
+    assert sorted(chats["text"]) == sorted(mined.to_polars()["text"])
+
+
+def test_rows_without_an_example_stop_the_run_or_are_counted(tmp_path):
+    path = write_jsonl(
+        tmp_path / "rows.jsonl", [{"text": "Fine."}, {"instruction": "Unanswered."}, {"text": " "}]
+    )
+    with pytest.raises(KgprepError, match=r"rows\.jsonl:2: no text"):
+        kgprep.mix(path)
+    assert kgprep.mix(path, on_error="skip").counts["dropped"] == {
+        "empty text": 1,
+        "no text or answered instruction": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ratio": "1:1:1"}, "3 shares for 2 inputs"),
+        ({"ratio": "1:0"}, "positive numbers"),
+        ({"ratio": "half"}, "positive numbers"),
+        ({"chat": True}, "no conversation"),
+    ],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(KgprepError, match=message):
+        kgprep.mix([texts(3), texts(3)], **options)
+
+
+def test_an_empty_input_cannot_meet_a_ratio():
+    with pytest.raises(KgprepError, match="input-2 has no training text"):
+        kgprep.mix([texts(3), pl.DataFrame({"text": [""]})])

@@ -1,0 +1,106 @@
+import polars as pl
+import pytest
+
+import kgprep
+
+BEFORE = "The trial enrolled forty adults at three hospitals."
+CONSEQUENCE, CONTRAST = {"entail", "cause-effect"}, {"contradict", "different"}
+
+# The sentence that follows BEFORE, the subtypes it gives, and its second part.
+PAIRS = [
+    ("Therefore, aspirin lowers fever by 1.5 degrees.", CONSEQUENCE, "aspirin lowers fever by 1.5 degrees."),
+    ("Thus we expect the results to hold.", CONSEQUENCE, "we expect the results to hold."),
+    ("However, the drug did not work.", CONTRAST, "the drug did not work."),
+    ("On the other\nhand, few of them stayed.", CONTRAST, "few of them stayed."),
+    ("Moreover, it was cheap to run.", {"neutral"}, "it was cheap to run."),
+    ("In other words, the study is small.", {"similar"}, "the study is small."),
+    ("This was due to a lack of money.", {"effect-cause"}, "a lack of money."),
+    ("This is because beds were scarce.", {"effect-cause"}, "beds were scarce."),
+    ("This led to a long delay.", {"cause-effect"}, "a long delay."),
+]
+SINGLES = [
+    ("The flight was cancelled due to snow.", {"effect-cause"}, "The flight was cancelled", "snow."),
+    ("Due to snow, the flight was cancelled.", {"cause-effect"}, "snow", "the flight was cancelled."),
+    ("The outage was mainly due to a storm.", {"effect-cause"}, "The outage", "a storm."),
+    ("Sales rose 5%, driven by prices, partly offset by tax.", {"effect-cause"}, "Sales rose 5%", "prices"),
+    ("The drug was sold because it was safe.", {"effect-cause"}, "The drug was sold", "it was safe."),
+    ("Because it was safe, the drug was sold.", {"cause-effect"}, "it was safe", "the drug was sold."),
+    ("Smoking leads to lung cancer.", {"cause-effect"}, "Smoking", "lung cancer."),
+    ("The dam failed, resulting in a flood.", {"cause-effect"}, "The dam failed", "a flood."),
+    ("The dose was low; however, it was toxic.", CONTRAST, "The dose was low", "it was toxic."),
+    ("Men were well, whereas the women were all ill.", CONTRAST, "Men were well", "the women were all ill."),
+    ("A relapse was defined as any new lesion.", {"definition"}, "relapse", "any new lesion."),
+    ("Apoptosis refers to planned cell death.", {"definition"}, "Apoptosis", "planned cell death."),
+    ("(a) ‘trader’ means any seller of goods;", {"definition"}, "trader", "any seller of goods"),
+    ("The film is about a runaway boy.", {"topic"}, "The film", "a runaway boy."),
+    ("The book's topic is the fall of Rome.", {"topic"}, "The book", "the fall of Rome."),
+]
+NOT_CUES = [
+    "Thus far, no patient has relapsed.",
+    "However large the dose was, they stayed well.",
+    "No patients were lost in the first year.",
+    "In addition to steroids, they received oxygen.",
+    "Further work is needed on this.",
+    "That is the largest sample so far.",
+    "Hence the name.",
+    "However, is the drug safe for children?",
+    "Additionally, a word on our guidance.",
+    "The second phase is due to start in March.",
+    "The committee is due to reconvene in March.",
+    "The company paid the sum due to creditors in full.",
+    "The balance is due to the supplier on delivery.",
+    "Net income attributable to shareholders rose 5%.",
+    "We studied patients with anaemia due to blood loss.",
+    "Deaths due to sepsis were rare.",
+    "The delay was not due to the weather.",
+    "No patient was withdrawn because of side effects.",
+    "The fever may be due to the drug.",
+    "The old road leads to the harbour.",
+    "The study is about to begin in three hospitals.",
+    "The dose is about five grams a day.",
+    "Article 5 refers to the annual accounts.",
+    "‘goods’ means any of the following:",
+]
+
+
+@pytest.fixture(scope="module")
+def mined():
+    texts = [f"{BEFORE} {text}" for text in (*(pair[0] for pair in PAIRS), *NOT_CUES)]
+    texts += [single[0] for single in SINGLES]
+    tasks = kgprep.mine_tasks([{"id": text.removeprefix(f"{BEFORE} "), "text": text} for text in texts])
+    cued = tasks.to_polars("tasks").drop_nulls("cue")
+    return lambda text: set(cued.filter(doc_id=text).select("subtype", "first", "second").rows())
+
+
+@pytest.mark.parametrize(("text", "subtypes", "second"), PAIRS)
+def test_a_cue_ties_a_sentence_to_the_one_before(mined, text, subtypes, second):
+    assert mined(text) == {(subtype, BEFORE, second) for subtype in subtypes}
+
+
+@pytest.mark.parametrize(("text", "subtypes", "first", "second"), SINGLES)
+def test_a_cue_cuts_its_own_sentence(mined, text, subtypes, first, second):
+    assert mined(text) == {(subtype, first, second) for subtype in subtypes}
+
+
+@pytest.mark.parametrize("text", NOT_CUES)
+def test_a_cue_in_another_sense_gives_nothing(mined, text):
+    assert mined(text) == set()
+
+
+def test_pairs_cross_neither_documents_nor_headings_nor_long_paragraphs():
+    however = "However, the drug did not work."
+    texts = [BEFORE, however, f"Results\n\n{however}", f"It was a long year. {BEFORE}\n\n{however}"]
+    texts.append(f"{BEFORE}\n\n{however}")
+    tasks = kgprep.mine_tasks([{"text": text} for text in texts]).to_polars("tasks")
+    assert tasks.filter(type="nli")["doc_id"].to_list() == ["4"]
+
+
+def test_no_template_swaps_cause_and_effect():
+    texts = ["The flight was cancelled due to snow.", "Due to snow, the flight was cancelled."] * 100
+    tasks = kgprep.mine_tasks([{"text": text} for text in texts], domain="travel").to_polars("tasks")
+    asks_for_cause = pl.col("question").str.contains("the cause|behind|accounts for|reason for|explains")
+    for question, answer, wants_cause in tasks.select("question", "answer", cause=asks_for_cause).rows():
+        if "Which is the cause" in question:
+            assert f"{answer[0]}: Snow." in question
+        else:
+            assert answer == ("Snow." if wants_cause else "The flight was cancelled.")
