@@ -42,7 +42,7 @@ SHORTEST_PHRASE = 3
 def describe(description: str, name: str, max_words: int, lemmatize: Callable[[str], str]) -> Wording:
     text = " ".join(description.split())
     sentence, *rest = _SENTENCE_END.split(_ASIDE.sub("", text), maxsplit=1)
-    sentence = sentence or text
+    sentence = sentence.strip() or text
     phrase = _without_subject(sentence, name) or _in_running_case(sentence, bool(rest) and "." in text)
     phrase = lemmatize(_shorten(phrase, max_words))
     verb = _MAIN_VERB.search(phrase)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
 from kgprep.envelopes.options import EnvelopeOptions
 from kgprep.ledger import Ledger
@@ -18,7 +19,10 @@ _COLUMNS = ["id", "name", "description", "type"]
 
 def read_entities(inputs: Any, options: EnvelopeOptions, ledger: Ledger) -> pl.DataFrame | None:
     """One row for each id and alternative id of --kb, or else of the entities that `link` stored."""
-    if options.kb is not None:
+    if index := _as_index(options.kb):
+        index.record_as_input(ledger, "knowledge base")
+        table = pa.ipc.open_file((index.path / "entities.arrow").read_bytes()).read_all()
+    elif options.kb is not None:
         reader = Reader(options, ledger, "knowledge base", options.kb_columns, "--kb-columns")
         table = reader.table(options.kb, KB).table
     elif linked := [item for item in source_items(inputs) if _has_entities(item)]:
@@ -35,5 +39,15 @@ def read_entities(inputs: Any, options: EnvelopeOptions, ledger: Ledger) -> pl.D
     )
 
 
+def _as_index(kb: Any) -> Dataset | None:
+    first, *others = source_items(kb)
+    is_index = not others and _is_output(first) and Dataset(first).kind == "index"
+    return Dataset(first) if is_index else None
+
+
+def _is_output(item: Any) -> bool:
+    return is_path(item) and is_output(locate(item))
+
+
 def _has_entities(item: Any) -> bool:
-    return is_path(item) and is_output(locate(item)) and "entities" in Dataset(item).manifest.tables
+    return _is_output(item) and "entities" in Dataset(item).manifest.tables

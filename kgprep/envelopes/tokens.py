@@ -10,12 +10,9 @@ import polars as pl
 import pyarrow as pa
 from tokenizers import Tokenizer
 
-from kgprep.envelopes.encoding import Encoded, Ints, bounds_of, encode, ranges, special_tokens
+from kgprep.envelopes.encoding import CONTEXT, Encoded, Ints, bounds_of, encode, ranges, special_tokens
 from kgprep.envelopes.schemas import TOKENS, Role
 from kgprep.errors import KgprepError
-
-# Prompts are tokenised after this word, as in running text: SentencePiece treats a string's start specially.
-_CONTEXT = "a"
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class EnvelopeTokenizer:
             raise KgprepError(f"--max-length {max_length} leaves no room for text.", "Raise --max-length.")
 
     def __call__(self, texts: pl.Series, prompts: pl.DataFrame) -> Tokenised:
-        text = encode(self._tokenizer, texts.to_list())
+        text = encode(self._tokenizer, texts)
         lengths = np.diff(text.bounds)
         kept = np.minimum(lengths, self._room)
         prompts, pieces = self._measure(prompts, text)
@@ -44,9 +41,9 @@ class EnvelopeTokenizer:
     def _measure(self, prompts: pl.DataFrame, text: Encoded) -> tuple[pl.DataFrame, Encoded]:
         """Add the token ranges of each prompt, its phrase and its mention."""
         distinct = prompts.select(pl.col("piece").unique()).with_row_index("piece_id")
-        pieces = encode(self._tokenizer, (_CONTEXT + distinct["piece"]).to_list())
+        pieces = encode(self._tokenizer, CONTEXT + distinct["piece"])
         prompts = prompts.join(distinct, on="piece", maintain_order="left")
-        piece, skip = _ints(prompts, "piece_id"), len(_CONTEXT)
+        piece, skip = _ints(prompts, "piece_id"), len(CONTEXT)
         _, own_first = pieces.covering(piece, np.zeros_like(piece), np.full_like(piece, skip))
         phrase_first, phrase_last = pieces.covering(
             piece, _ints(prompts, "phrase_start") + skip, _ints(prompts, "phrase_end") + skip

@@ -76,11 +76,14 @@ def examples_of(table: pa.Table) -> pl.DataFrame:
         score=field("score"),
     )
     spans = pl.struct(
-        field("start"), field("end"), labels=pl.coalesce(field("labels"), pl.concat_list(field("label")))
+        field("start"),
+        field("end"),
+        labels=pl.coalesce(field("labels"), pl.concat_list(field("label"))).list.drop_nulls(),
     )
     return pl.DataFrame(table.select([field.name for field in LABELLED.fields])).with_columns(
         pl.col("mentions").list.eval(links),
         pl.col("spans").list.eval(spans),
+        choices=pl.when(pl.col("choices").list.len() > 0).then("choices"),
         row=pl.int_range(pl.len()),
     )
 

@@ -106,7 +106,7 @@ def _tokenised(data: Dataset, split: str | None, model: Any, name: str) -> pl.Da
 
 def _made_by(tokenizer: Tokenizer, rows: pl.DataFrame) -> bool:
     """Compare tokens, not names: models share tokenizers, and folders get renamed."""
-    own, (opening, closing) = encode(tokenizer, rows["text"].to_list()), special_tokens(tokenizer)
+    own, (opening, closing) = encode(tokenizer, rows["text"]), special_tokens(tokenizer)
     for first, (ids, roles) in zip(own.bounds, rows.select("input_ids", "roles").iter_rows(), strict=False):
         expected = [*opening, *own.ids[first : first + roles.count(Role.TEXT)], *closing]
         if expected != [token for token, role in zip(ids, roles, strict=True) if role <= Role.TEXT]:

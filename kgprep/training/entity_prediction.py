@@ -49,7 +49,7 @@ def encode_questions(examples: pl.DataFrame, tokenizer: Tokenizer, mask_id: int,
     """Add "head relation [MASK]" or "[MASK] relation tail" as `input_ids`, and the mask's place as `gap`."""
     texts = examples.select(pl.concat_str("text_a", "text_b", separator=" ")).to_series()
     distinct = texts.unique()
-    encoded, (opening, closing) = encode(tokenizer, distinct.to_list()), special_tokens(tokenizer)
+    encoded, (opening, closing) = encode(tokenizer, distinct), special_tokens(tokenizer)
     tokens = pl.Series(pa.LargeListArray.from_arrays(encoded.bounds, encoded.ids))
     room, asks_tail = length - len(opening) - len(closing) - 1, pl.col("direction") == "tail"
     # An over-long question keeps the words nearest to its gap.

@@ -1,5 +1,6 @@
 """Run an objective through the transformers Trainer, and over held-out rows."""
 
+import logging
 import math
 import sys
 from collections.abc import Callable, Mapping
@@ -10,11 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 import torch
-from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArguments
+from transformers import PrinterCallback, ProgressCallback, Trainer, TrainerCallback, TrainingArguments
 
 from kgprep.errors import KgprepError
 from kgprep.training.batches import Indices, Rows, Tensors, sorted_batches, token_counts, training_batches
 from kgprep.training.options import FittingOptions
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 LOSS_POINTS = 10
@@ -64,9 +67,15 @@ class _OneDevice(TrainingArguments):
         return min(super().n_gpu, 1)
 
 
-class _BarOnly(ProgressCallback):
+class _Bar(ProgressCallback):
     def on_log(self, *args: Any, **kwargs: Any) -> None:
         """Losses would go to standard output, which belongs to --json."""
+
+
+class _Lines(TrainerCallback):
+    def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if "loss" in (logs := kwargs["logs"]):
+            log.info("update %d of %d: loss %.3f", state.global_step, state.max_steps, logs["loss"])
 
 
 def fit(
@@ -111,9 +120,10 @@ def fit(
     )
     trainer = Trainer(objective, arguments, data_collator=collate, train_dataset=plan)
     trainer.remove_callback(PrinterCallback)
-    if sys.stderr.isatty():
-        trainer.add_callback(_BarOnly)
-    trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints))
+    trainer.add_callback(_Bar if sys.stderr.isatty() else _Lines)
+    if checkpoint := _last_whole_checkpoint(checkpoints):
+        log.info("resuming from %s", Path(checkpoint).name)
+    trainer.train(resume_from_checkpoint=checkpoint)
     losses = [round(entry["loss"], 4) for entry in trainer.state.log_history if "loss" in entry]
     if not np.isfinite(losses).all():
         raise KgprepError("Training diverged: the loss is no longer a number.", "Lower --learning-rate.")

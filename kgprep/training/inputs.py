@@ -59,7 +59,7 @@ def mark(example: dict[str, Any]) -> tuple[str, list[int]]:
 def _marked_spans(examples: pl.DataFrame, tokenizer: Tokenizer, max_length: int) -> pl.DataFrame:
     """Long texts keep the tokens nearest to a marker, so no span is cut away."""
     texts, offsets = zip(*map(mark, examples.iter_rows(named=True)), strict=True)
-    encoded, at = encode(tokenizer, list(texts)), np.array(offsets)
+    encoded, at = encode(tokenizer, pl.Series(texts)), np.array(offsets)
     _, after_markers = encoded.covering(np.arange(len(texts))[:, None], at, at + 1)
     opening, closing = special_tokens(tokenizer)
     room = max(max_length - len(opening) - len(closing), at.shape[1])

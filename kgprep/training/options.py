@@ -16,7 +16,9 @@ class FittingOptions(Options):
     batch_size: int = option(16, "Rows in a batch.", minimum=1)
     accumulate: int = option(1, "Batches in an update.", minimum=1)
     learning_rate: float | None = option(None, "Peak rate. Default: by what is trained.", minimum=1e-12)
-    max_length: int = option(512, "Most tokens in an input, or in a packed block.", minimum=8)
+    max_length: int = option(
+        512, "Most tokens in an input or packed block. Envelopes keep their own.", minimum=8
+    )
     lora: bool = option(False, "Train low-rank updates and leave the model's own weights frozen.")
     lora_rank: int = option(16, "Rank of the updates.", minimum=1)
     precision: Literal["auto", "bf16", "fp32"] = option("auto", "Default: bf16 where the hardware has it.")

@@ -14,7 +14,7 @@ BOOK = Phrasebook(max_words=12)
 
 PHRASES = (
     "an actor,a university,an hour,a European,an MRI scan,a US state,a NATO base,an X-linked trait,"
-    "a 1941 film,an 1850 novel,an 8-bit game,a 110-metre race,an unimportant one,a one-off,an mRNA,an umbrella"
+    "a 1941 film,an 1850 novel,an 8-bit game,a 110-metre race,an unimportant one,a one-off,an mRNA"
 )
 
 

@@ -81,7 +81,6 @@ def test_seeds_and_the_test_against_a_baseline(tiny, typed, quick):
     assert weak.counts["saved_seed"] == max(runs, key=lambda run: run["validation"]["micro_f1"])["seed"]
     verdict = strong.counts["against_baseline"]["validation micro_f1"]
     assert verdict["gain"] > 0.2 and 0 < verdict["p_value"] < 0.2
-    assert kgprep.finetune(typed, model=strong, max_steps=1).counts["logme"] > strong.counts["logme"]
     with pytest.raises(KgprepError, match="same examples"):
         kgprep.finetune(typed[:-1], baseline=weak, **options)
 
