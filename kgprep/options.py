@@ -136,6 +136,7 @@ class InputOptions(Options):
         None, "Cell separator: one character, 'tab' or 'space'. Default: detected."
     )
     header: Literal["auto", "yes", "no"] = option("auto", "Whether a table's first row names its columns.")
+    language: str = option("en", "Language of the names to take from Wikidata, UMLS or RDF.")
     on_error: Literal["stop", "skip"] = option("stop", "Stop at a bad record, or keep it in rejects.jsonl.")
 
 

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import MISSING, Field
 from inspect import Parameter, Signature
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -12,7 +13,9 @@ import typer
 
 from kgprep.commands import COMMANDS, Command
 from kgprep.errors import KgprepError
-from kgprep.options import Source, declared, flag, is_list_type, is_repeatable
+from kgprep.options import Options, RowStageOptions, Source, declared, flag, is_list_type, is_repeatable
+from kgprep.runner.pool import starting_early, worker_count
+from kgprep.runner.startup import tune_own_process
 from kgprep.version import __version__
 
 _USER_ERROR, _INTERRUPTED = 2, 130
@@ -71,14 +74,13 @@ def _callback(name: str, command: Command) -> Any:
     as_json = _parameter("json", bool, typer.Option(help="Print the counts as JSON."), False)
 
     def callback(**values: Any) -> None:
-        from kgprep.runner.startup import tune_own_process
-
         as_json = values.pop("json")
         positional = [values.pop(argument.name) for argument in arguments]
         given = {key: _joined(value) for key, value in values.items() if value is not None}
         try:
-            tune_own_process()
-            result = command.function(*positional, **given)
+            with _early_workers(command, positional[0], command.options.parse(given)):
+                tune_own_process()
+                result = command.function(*positional, **given)
         except KeyboardInterrupt:
             print("kgprep: interrupted. Run the same command again to resume.", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
@@ -86,6 +88,16 @@ def _callback(name: str, command: Command) -> Any:
 
     callback.__signature__ = Signature([*arguments, *options, as_json])  # type: ignore[attr-defined]
     return callback
+
+
+def _early_workers(command: Command, inputs: Any, options: Options) -> AbstractContextManager[None]:
+    """Start the workers now if the files named are surely enough to need them."""
+    if not isinstance(options, RowStageOptions) or options.ray:
+        return nullcontext()
+    size = sum(os.path.getsize(path) for path in inputs if os.path.isfile(path))
+    if size < 3 * options.shard_mb * 2**20 or (workers := worker_count(options.workers)) == 1:
+        return nullcontext()
+    return starting_early(workers, f"kgprep.{command.function_name.partition(':')[0]}")
 
 
 def _joined(value: Any) -> Any:

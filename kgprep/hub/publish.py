@@ -26,7 +26,7 @@ _PASSING_FAULTS = (412, 429, 500, 502, 503, 504)  # 412: someone else committed 
 _LOG_IN = "Log in with `hf auth login`, or set HF_TOKEN, using a token with write access."
 _REMEDIES = {
     401: f"The Hub did not accept your token. {_LOG_IN}",
-    403: "Your token may not write to this repository. Use one with write access, or a namespace of your own.",
+    403: "Your token may not write to this repository. Use one with write access, or your own namespace.",
     429: "The Hub is limiting requests. Publish again later; uploaded shards are not sent twice.",
 }
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 
 import numpy as np
@@ -27,15 +28,14 @@ _LONGEST_TSV_QUOTE = 16 << 20
 
 
 def read_delimited(file: InputFile) -> Iterator[Chunk]:
-    with_numbers = file.lines()
-    sample = [line for _, line in islice(with_numbers, _SAMPLE_LINES)]
-    del with_numbers
+    with closing(file.lines()) as lines:
+        sample = [line for _, line in islice(lines, _SAMPLE_LINES)]
     if not any(line.strip() for line in sample):
         return
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     delimiter, layout = _find_dialect(file, sample)
     top = sample[layout.data_start if layout.header is None else layout.header]
-    parser = _Parser(file, layout, delimiter, quotes_everything=all(map(_is_quoted, top.split("\t"))))
+    parser = _Parser(file, layout, delimiter, top)
     pending, pending_line = b"", 0
     for block, line in file.blocks():
         if (above := layout.data_start + 1 - line) > 0:
@@ -101,9 +101,13 @@ def _unquote(cell: str) -> str:
 class _Parser:
     """Parses blocks of lines: with Arrow where each line is plainly one row, else row by row."""
 
-    def __init__(self, file: InputFile, layout: Layout, delimiter: str, quotes_everything: bool) -> None:
+    def __init__(self, file: InputFile, layout: Layout, delimiter: str, top: str) -> None:
         self.file, self.names, self.delimiter = file, layout.names, delimiter
-        self.quotes_everything = quotes_everything
+        # The first row shows the writer's habits.
+        self.quotes_everything = all(map(_is_quoted, top.split("\t")))
+        self.pads_cells = (
+            delimiter not in ("\t", _SPACES) and top.count(delimiter) == top.count(f"{delimiter} ") > 0
+        )
 
     def parse(self, block: bytes, line: int, last: bool) -> tuple[Chunk, bytes, int]:
         """The block's rows, then the lines of a quoted cell that is still open and the first one's number."""
@@ -116,14 +120,13 @@ class _Parser:
         return rows.chunk(), "".join(f"{text}\n" for text in lines[done:]).encode(), line + done
 
     def _parse_plain(self, block: bytes, line: int) -> Chunk | None:
-        delimiter = self.delimiter.encode()
         if b'"' in block and (
             self.delimiter != "\t" or block.startswith(b'"') or re.search(b'[\t\n]"', block)
         ):
             return None
         if b"#" in block and (block.startswith(b"#") or b"\n#" in block):
             return None
-        if self.delimiter != "\t" and b" " in block and (delimiter + b" " in block or b"\t" in block):
+        if self.pads_cells or (self.delimiter == _SPACES and (b"  " in block or b"\t" in block)):
             return None
         try:
             table = arrow_csv.read_csv(
@@ -151,7 +154,7 @@ class _Parser:
         while done < len(lines):
             start = done
             feed = (lines[n] + "\n" for n in range(start, len(lines)))
-            reader = csv.reader(feed, delimiter=self.delimiter, strict=True, skipinitialspace=True)
+            reader = csv.reader(feed, delimiter=self.delimiter, strict=True, skipinitialspace=self.pads_cells)
             try:
                 for row in reader:
                     rows.add(row, line + done)

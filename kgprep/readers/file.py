@@ -3,7 +3,7 @@
 import io
 import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -137,7 +137,7 @@ class InputFile:
                 line += _newlines(self._encode(piece, line))
                 yield piece
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self) -> Generator[tuple[int, str], None, None]:
         """Each line without its ending, with its number."""
         for block, first in self.blocks():
             yield from enumerate(block.decode().removesuffix("\n").split("\n"), first)

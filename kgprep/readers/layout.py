@@ -35,7 +35,7 @@ def describe(file: InputFile, layout: Layout, rows: list[Row]) -> None:
 
 
 def no_layout(file: InputFile, rows: list[Row]) -> Exception:
-    line, first = next((n, row) for n, row in enumerate(rows, 1) if _filled(row))
+    line, first = next(((n, row) for n, row in enumerate(rows, 1) if _filled(row)), (1, []))
     wanted = [file.reader.named.get(f.name, f.name) for f in file.shape.fields if f.required]
     if file.shape.positional and len(first) < len(wanted):
         return file.error(
@@ -65,7 +65,7 @@ def _named_header(file: InputFile, rows: list[Row]) -> Layout | None:
         above = [other for other in rows[:index] if _filled(other) and not other[0].startswith("#")]
         if any(_filled(other) == len(other) == len(row) for other in above) and shape.positional:
             return None  # whole rows come first, so this one is data too
-        if len(row) == 1 and above and not all(not _filled(other) for other in rows[index - 1 : index]):
+        if len(row) == 1 and above and _filled(rows[index - 1]):
             return None  # a line of text that happens to be a column's name
         return Layout(_unique(row), index + 1, index, (2, len(bound), len(row)))
     return None
@@ -82,7 +82,7 @@ def _by_position(file: InputFile, rows: list[Row]) -> Layout | None:
     if not wide:
         return None
     width, count = wide.most_common(1)[0]
-    start = next(n for n, row in enumerate(rows) if not _is_preamble(row, width))
+    start = next((n for n, row in enumerate(rows) if not _is_preamble(row, width)), 0)
     has_header = mode == "yes" or (
         mode == "auto" and any(column_key(cell) in shape.header_words for cell in rows[start])
     )

@@ -51,7 +51,7 @@ class Reader:
 
     The main input's rows count as `rows_in`. For another input, such as the knowledge base, give its `role`
     and the `columns` option that belongs to it (named by `columns_flag`); of the main input's options only
-    `--encoding` and `--on-error` apply.
+    `--encoding`, `--language` and `--on-error` apply.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class Reader:
         self.ledger, self.role, self.on_error = ledger, role, options.on_error
         own = options if role is None else InputOptions(columns=tuple(columns))
         self.input_format, self.delimiter, self.header = own.input_format, own.delimiter, own.header
-        self.table_name = own.table
+        self.table_name, self.language = own.table, options.language
         self.columns_flag = "--columns" if role is None else columns_flag
         self.named = _parse_columns(own.columns)
         self.encoding = _codec(options.encoding)

@@ -1,7 +1,6 @@
 """From what the user named to the files, datasets and tables to read, each with its split."""
 
 import glob
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -128,21 +127,22 @@ def _parts(reader: "Reader", item: Any, shape: Shape) -> Iterator[Part]:
     elif locate(item).exists():
         yield from _path_parts(reader, locate(item), shape)
     else:
-        matches = expand(item)
-        literal = len(locate(re.split(r"[*?\[]", str(item))[0] + "_").parts) - 1
-        top = (
-            os.path.commonpath([str(path.parent) for path in matches])
-            if isinstance(matches[0], Path)
-            else None
+        yield from _glob_parts(reader, str(item), shape)
+
+
+def _glob_parts(reader: "Reader", pattern: str, shape: Shape) -> Iterator[Part]:
+    top = locate(re.split(r"[*?\[]", pattern)[0] + "_").parent
+    matches = expand(pattern)
+    folders = {folder for path in matches for folder in path.parents if top in folder.parents}
+    # Outputs among other matches are left out: one of them may be this run's own.
+    outputs = {path for path in folders.union(matches) if path.is_dir() and is_output(path)}
+    files = [path for path in matches if path not in folders and outputs.isdisjoint((path, *path.parents))]
+    if files and outputs:
+        reader.note(
+            f"kgprep outputs that {public_name(pattern)} matches were not read; name them to read them"
         )
-        for path in matches:
-            if not _inside_output(path, literal):
-                yield from _path_parts(reader, path, shape, os.path.relpath(path, top or ".") if top else "")
-
-
-def _inside_output(path: Path, literal: int) -> bool:
-    """Whether a wildcard, after `literal` parts without one, led into an output: it may be this run's own."""
-    return any(is_output(folder) for folder in path.parents if len(folder.parts) > literal)
+    for path in files or [path for path in matches if outputs.isdisjoint(path.parents)] or matches:
+        yield from _path_parts(reader, path, shape, path.relative_to(top).as_posix())
 
 
 def _path_parts(reader: "Reader", path: Path, shape: Shape, name: str = "") -> Iterator[Part]:

@@ -1,16 +1,15 @@
 """Where tasks run: in this process, or in worker processes."""
 
-import os
-import signal
-import threading
-import time
+import pickle
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Protocol, TypeVar
 
 from kgprep.errors import KgprepError
 from kgprep.runner.job import Job, Outcome, Task, Transform
-from kgprep.runner.startup import WORKER_ENVIRONMENT, tune_own_process
+from kgprep.runner.pool import take_pool
 
 T = TypeVar("T")
 
@@ -42,22 +41,23 @@ class InlineExecutor:
 
 
 class ProcessExecutor:
-    """Uses loky, whose workers start afresh and need no `__main__` guard in the user's script."""
-
     def __init__(self, job: Job, workers: int) -> None:
-        from loky import ProcessPoolExecutor
+        import cloudpickle
 
         self.window = 2 * workers + 1
-        self.pool = ProcessPoolExecutor(
-            workers, initializer=_start_worker, initargs=(job, os.getpid()), env=WORKER_ENVIRONMENT
-        )
+        self.pool = take_pool(workers)
+        # A job may be large, so it goes to each worker once, not with each task.
+        self.folder = TemporaryDirectory(prefix="kgprep-")
+        self.job_file = Path(self.folder.name, "job")
+        self.job_file.write_bytes(cloudpickle.dumps(job))
 
     def submit(self, task: Task) -> Callable[[], Outcome]:
-        future = _unless_broken(lambda: self.pool.submit(_run_in_worker, task))
+        future = _unless_broken(lambda: self.pool.submit(_run_in_worker, self.job_file, task))
         return lambda: _unless_broken(future.result)
 
     def close(self) -> None:
         self.pool.shutdown(kill_workers=True)
+        self.folder.cleanup()
 
 
 def _unless_broken(call: Callable[[], T]) -> T:
@@ -72,22 +72,10 @@ def _unless_broken(call: Callable[[], T]) -> T:
         ) from error
 
 
-_worker: InlineExecutor
+@cache
+def _load(job_file: Path) -> Transform:
+    return InlineExecutor(pickle.loads(job_file.read_bytes())).transform
 
 
-def _start_worker(job: Job, parent: int) -> None:
-    global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
-    tune_own_process()
-    _worker = InlineExecutor(job)
-
-
-def _exit_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
-def _run_in_worker(task: Task) -> Outcome:
-    return task.run(_worker.transform)
+def _run_in_worker(job_file: Path, task: Task) -> Outcome:
+    return task.run(_load(job_file))

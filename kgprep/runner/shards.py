@@ -14,6 +14,7 @@ from kgprep.readers.conform import record_at
 from kgprep.readers.reader import Reader
 from kgprep.runner.executors import Executor, InlineExecutor, ProcessExecutor
 from kgprep.runner.job import Job, Outcome, Receipt, Task
+from kgprep.runner.pool import worker_count
 from kgprep.runner.progress import Progress
 from kgprep.runner.splitting import assign_splits
 from kgprep.store.commit import write_atomically
@@ -29,8 +30,11 @@ def run_shards(
 ) -> Counter[str]:
     """Run the job over the batches into the writer, and return the summed tallies."""
     batches = iter(batches)
-    first = list(islice(batches, _INLINE_BATCHES + 1))
-    is_small = len(first) <= _INLINE_BATCHES
+    first = list(islice(batches, 1))
+    is_small = not first or first[0].progress > 1 / (_INLINE_BATCHES + 2)
+    if is_small:  # or of unknown size
+        first += islice(batches, _INLINE_BATCHES)
+        is_small = len(first) <= _INLINE_BATCHES
     batches = chain(iter(first), batches)
     del first
     if options.splits:
@@ -57,11 +61,7 @@ def _executor(job: Job, options: RowStageOptions, is_small: bool) -> Executor:
         from kgprep.runner.cluster import RayExecutor
 
         return RayExecutor(job, options.ray, options.workers)
-    if is_small or options.workers == 1:
-        return InlineExecutor(job)
-    from loky import cpu_count
-
-    workers = options.workers or cpu_count()
+    workers = 1 if is_small else worker_count(options.workers)
     return ProcessExecutor(job, workers) if workers > 1 else InlineExecutor(job)
 
 

@@ -11,13 +11,37 @@ from kgprep.errors import KgprepError
 def encode_shard(table: pa.Table, format: str) -> bytes:
     sink = pa.BufferOutputStream()
     if format == "parquet":
+        short = [
+            path
+            for name in table.column_names
+            if not _is_prose(table[name])
+            for path in _leaves(name, table[name].type)
+        ]
         pq.write_table(
-            table, sink, compression="snappy", write_statistics=False, dictionary_pagesize_limit=1 << 18
+            table,
+            sink,
+            compression="snappy",
+            write_statistics=False,
+            use_dictionary=short,
         )
     else:
         with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write_table(table)
     return bytes(sink.getvalue())
+
+
+def _leaves(path: str, kind: pa.DataType) -> list[str]:
+    """Parquet's names for the columns inside a nested one."""
+    if pa.types.is_list(kind):
+        return _leaves(f"{path}.list.element", kind.value_type)
+    if pa.types.is_struct(kind):
+        return [leaf for field in kind for leaf in _leaves(f"{path}.{field.name}", field.type)]
+    return [path]
+
+
+def _is_prose(column: pa.ChunkedArray) -> bool:
+    """Long texts never repeat, so hashing them for a dictionary is wasted."""
+    return bool(column.type == pa.string() and column.nbytes > 100 * len(column))
 
 
 def arrow_buffer(data: bytes) -> pa.Buffer:

@@ -1,0 +1,24 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Set before `datasets` and huggingface_hub are imported: tests stay offline, and away from the user's token.
+_HOME = tempfile.TemporaryDirectory(prefix="kgprep-tests-")
+os.environ.pop("HF_TOKEN", None)
+os.environ.update(HF_HOME=_HOME.name, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo pipeline's outputs. Copy one before changing it."""
+    import kgprep
+    from tests.support import ROOT
+
+    return kgprep.run(ROOT / "pipelines" / "demo.yaml", tmp_path_factory.mktemp("demo"))

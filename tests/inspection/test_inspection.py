@@ -1,0 +1,114 @@
+import shutil
+from html.parser import HTMLParser
+
+import pyarrow as pa
+import pytest
+
+import kgprep
+from kgprep import KgprepError
+from kgprep.ledger import Ledger
+from kgprep.options import OutputOptions
+from kgprep.store.writer import DatasetWriter
+from tests.support import copy, documents
+
+MARKUP = '"><script>alert(1)</script><img src=x>{{ 7 * 7 }}'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= {name for name, _ in attributes}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    ("stage", "expected"),
+    [
+        ("index", ["Counts"]),
+        ("linked", ["Top entities", "Link scores", "an oral drug that lowers blood sugar"]),
+        ("envelopes", ["Attention mask"]),
+        ("tasks", ["Task mix", "nli: contradict"]),
+        ("mixed", ["Tokens by source"]),
+        ("relations", ["cut-off", "is avoided in"]),
+        ("parts", ["Entities per part", "Triples between parts"]),
+    ],
+)
+def test_each_kind_has_a_self_contained_report_and_a_preview(demo, tmp_path, stage, expected):
+    page = Page(kgprep.report(demo[stage], tmp_path / "page.html").path)
+    assert [words for words in expected if words not in page.text] == []
+    assert not {"src", "href"} & page.attributes
+    assert "rows in" in str(kgprep.show(demo[stage]))
+
+
+def test_markup_in_users_text_stays_text(tmp_path):
+    kb = [{"id": MARKUP, "name": "metformin", "description": MARKUP}]
+    linked = kgprep.link([{"id": MARKUP, "text": f"We gave metformin. {MARKUP}"}], kb=kb)
+    triples = [(MARKUP, MARKUP, "b"), ("b", "r", "c")]
+    for dataset in (
+        linked,
+        kgprep.envelope(linked),
+        kgprep.mine_tasks(linked),
+        kgprep.partition(triples, k=2),
+    ):
+        page = Page(kgprep.report(dataset, tmp_path / "page.html").path)
+        assert MARKUP in page.text
+        assert not {"script", "img"} & page.tags
+
+
+def test_empty_datasets_have_reports():
+    linked = kgprep.link([], kb=[{"id": "1", "name": "metformin"}])
+    for dataset in (linked, kgprep.envelope(linked), kgprep.mine_tasks([])):
+        assert "Nothing to show" in Page(kgprep.report(dataset).path).text
+
+
+def test_a_report_overwrites_only_reports(tmp_path):
+    (tmp_path / "page.html").write_text("mine")
+    with pytest.raises(KgprepError, match="not a kgprep report"):
+        kgprep.report(copy(documents(1)), tmp_path / "page.html")
+
+
+def test_show_marks_links_and_sends_no_control_characters(demo):
+    assert "[Metformin -> E026 metformin" in " ".join(str(kgprep.show(demo["linked"])).split())
+    assert "\x1b" not in str(kgprep.show(copy([{"text": "\x1b[2J"}])))
+
+
+SHARD = "documents/train-00000.parquet"
+
+
+def replace_in(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda out: (out / SHARD).unlink(), "is missing"),
+        (lambda out: (out / SHARD).write_bytes(b"x"), "checksum"),
+        (lambda out: shutil.copy(out / SHARD, out / "documents/train-00009.parquet"), "not in the manifest"),
+        (lambda out: replace_in(out / "kgprep.json", '"rows_out": 10', '"rows_out": 9'), "rows in are not"),
+        (lambda out: replace_in(out / "README.md", "train-*", "other-*"), "configs"),
+    ],
+)
+def test_validate_finds_damage(demo, tmp_path, damage, words):
+    damage(shutil.copytree(demo["linked"].path, tmp_path / "out"))
+    with pytest.raises(KgprepError, match=words):
+        kgprep.validate(tmp_path / "out")
+
+
+def test_validate_finds_wrong_offsets_and_columns(demo):
+    documents = demo["linked"].table()
+    shifted = documents.set_column(
+        1, "text", pa.array([f" {text}" for text in documents["text"].to_pylist()])
+    )
+    schemas = {"documents": documents.schema, "entities": pa.schema([("id", pa.int8())])}
+    with DatasetWriter(None, "link", schemas, OutputOptions(), Ledger()) as writer:
+        writer.write("documents", shifted)
+        with pytest.raises(KgprepError, match=r"(?s)entities has no column id.*offsets"):
+            kgprep.validate(writer.finish())

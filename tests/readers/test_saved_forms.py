@@ -1,0 +1,200 @@
+"""Files as people save them give the rows of the clean file."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import unicodedata
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from kgprep.readers.corpus import CORPUS, GOLD
+from kgprep.readers.kb import KB
+from kgprep.readers.triples import TRIPLES
+from tests.support import read
+
+MENTIONS = [{"start": 0, "end": 3, "entity_ids": ["007"]}]
+KINDS = {
+    "corpus": (
+        CORPUS,
+        [
+            {"id": "007", "text": 'He said "no", twice;\nthen left.', "title": "NA"},
+            {"id": "null", "text": '"Quoted" start\twith a tab', "title": "Café"},
+            {"id": "3", "text": "Plain text", "title": "nan"},
+        ],
+    ),
+    "gold": (GOLD, [{"id": "1", "text": "Flu, again", "title": "t", "mentions": MENTIONS}]),
+    "kb": (
+        KB,
+        [
+            {"id": "007", "name": "cancer, breast", "aliases": ["Ménière", '5" nail']},
+            {"id": "NA", "name": "null", "aliases": ["[3H]thymidine"]},
+        ],
+    ),
+    "triples": (
+        TRIPLES,
+        [
+            {"head": "007", "relation": "part of", "tail": "a, b"},
+            {"head": "NA", "relation": "isa", "tail": 'the "Café"'},
+            {"head": "#tag", "relation": "isa", "tail": "null"},
+        ],
+    ),
+}
+
+
+def cell(value):
+    if not isinstance(value, list):
+        return value
+    return "|".join(value) if isinstance(value[0], str) else json.dumps(value)
+
+
+def cells(rows, rename=str):
+    return [[rename(name) for name in rows[0]], *([cell(value) for value in row.values()] for row in rows)]
+
+
+def delimited(table, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n"} | dialect).writerows(table)
+    return text.getvalue()
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def workbook(rows):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Exported list"], [], *cells(rows)]:
+        book.active.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def parquet(rows):
+    data = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(rows), data)
+    return data.getvalue()
+
+
+def arrow(rows, new):
+    table, data = pa.Table.from_pylist(rows), io.BytesIO()
+    with new(data, table.schema) as writer:
+        writer.write_table(table)
+    return data.getvalue()
+
+
+FORMS = {
+    "plain.jsonl": jsonl,
+    "bom-crlf.jsonl": lambda rows: "\ufeff" + jsonl(rows).replace("\n", "\r\n\r\n"),
+    "comment.jsonl": lambda rows: "# exported today\n" + jsonl(rows).strip(),
+    "lines.json": jsonl,
+    "array.json": json.dumps,
+    "indented.json": lambda rows: json.dumps(rows, indent=2),
+    "objects.json": lambda rows: "\n".join(json.dumps(row, indent=1) for row in rows),
+    "capitals.jsonl": lambda rows: jsonl([{k.upper(): v for k, v in row.items()} for row in rows]),
+    "packed.jsonl.gz": lambda rows: gzip.compress(jsonl(rows).encode()),
+    "packed.jsonl.bz2": lambda rows: bz2.compress(jsonl(rows).encode()),
+    "packed.jsonl.zst": lambda rows: pa.compress(jsonl(rows).encode(), "zstd", asbytes=True),
+    "no-suffix": jsonl,
+    "plain.csv": lambda rows: delimited(cells(rows)),
+    "excel.csv": lambda rows: "\ufeff" + delimited(cells(rows)).replace("\n", "\r\n"),
+    "semicolons.csv": lambda rows: delimited(cells(rows), delimiter=";"),
+    "tabs.csv": lambda rows: delimited(cells(rows), delimiter="\t"),
+    "plain.tsv": lambda rows: delimited(cells(rows), delimiter="\t"),
+    "excel.txt": lambda rows: delimited(cells(rows, str.title), delimiter="\t"),
+    "quoted.tsv": lambda rows: delimited(cells(rows), delimiter="\t", quoting=csv.QUOTE_ALL),
+    "quoted.csv": lambda rows: delimited(cells(rows), quoting=csv.QUOTE_ALL),
+    "empty-rows.csv": lambda rows: delimited([r for row in cells(rows) for r in ([], row, [""] * len(row))]),
+    "titled.csv": lambda rows: "My export,,\n# made on 2 May, by hand, twice\n\n" + delimited(cells(rows)),
+    "titled.tsv": lambda rows: "Table 1: all rows\n" + delimited(cells(rows), delimiter="\t"),
+    "header.csv": lambda rows: delimited(
+        [row[::-1] for row in cells(rows, lambda name: f" {name.title()} ")]
+    ),
+    "sheet.xlsx": workbook,
+    "table.parquet": parquet,
+    "stream.arrow": lambda rows: arrow(rows, pa.ipc.new_stream),
+    "file.arrow": lambda rows: arrow(rows, pa.ipc.new_file),
+}
+
+
+@pytest.mark.parametrize("shard_mb", [4, 1e-4])
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_form_gives_the_clean_rows(tmp_path, kind, form, shard_mb):
+    shape, rows = KINDS[kind]
+    content = FORMS[form](rows)
+    (tmp_path / form).write_bytes(content if isinstance(content, bytes) else content.encode())
+    found, ledger = read(tmp_path / form, shape, shard_mb=shard_mb)
+    assert [{name: row[name] for name in rows[0]} for row in found] == rows
+    assert ledger.rows_in == len(rows)
+
+
+def triples(tmp_path, text, name="t.txt", **options):
+    (tmp_path / name).write_text(text)
+    rows, ledger = read(tmp_path / name, TRIPLES, **options)
+    return [(row["head"], row["relation"], row["tail"]) for row in rows], " ".join(ledger.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\tr\tb\nc\ts\td\n",
+        "a, r, b\nc, s, d",
+        "a   r  b\n  c s     d  \n",
+        "# my graph\na r b\n# more\nc s d\n",
+        "My graph\n\na\tr\tb\nc\ts\td\n",
+        "Drug;Relation;Protein\na;r;b\nc;s;d\n",
+        "#subject\tpredicate\tobject\na\tr\tb\nc\ts\td\n",
+        ",tail,head,relation\n0,b,a,r\n1,d,c,s\n",
+    ],
+)
+def test_triples_with_and_without_a_header(tmp_path, text):
+    rows, notes = triples(tmp_path, text)
+    assert rows == [("a", "r", "b"), ("c", "s", "d")]
+    assert "read as" in notes
+
+
+def test_the_header_and_columns_can_be_stated(tmp_path):
+    assert triples(tmp_path, "x\ty\tz\na\tr\tb\n", header="yes")[0] == [("a", "r", "b")]
+    assert triples(tmp_path, "head\trelation\ttail\n", header="no")[0] == [("head", "relation", "tail")]
+    assert triples(tmp_path, "a\tb\tr\n", columns="head=1,tail=2,relation=3")[0] == [("a", "r", "b")]
+
+
+def test_a_row_that_looks_like_a_header_is_data_after_other_data(tmp_path):
+    assert len(triples(tmp_path, "a\tr\tb\nsource\trelation\ttarget\n")[0]) == 2
+
+
+def test_stray_quotes_in_a_tsv_stay_as_typed(tmp_path):
+    rows = [('"a', "r", "b"), ("c", "s", '5" d'), ('e"', "t", '"Heroes"'), ("f", "u", '"open')]
+    assert triples(tmp_path, "".join("\t".join(row) + "\n" for row in rows))[0] == rows
+
+
+def test_decomposed_accents_are_composed_in_names_but_texts_stay_as_they_are():
+    loose = unicodedata.normalize("NFD", "Ménière")
+    (entity,), _ = read([{"id": "1", "name": loose, "aliases": [loose]}], KB)
+    assert (entity["name"], entity["aliases"]) == ("Ménière", ["Ménière"])
+    assert read([{"text": loose}])[0][0]["text"] == loose
+
+
+def test_numeric_ids_become_text(tmp_path):
+    (tmp_path / "c.jsonl").write_text(
+        '{"id": 7, "text": "a"}\n{"id": 123456789012345678901234, "text": "b"}\n'
+        '{"id": 12.0, "text": "c", "title": NaN}\n{"id": "007", "text": "d"}\n'
+    )
+    rows, _ = read(tmp_path / "c.jsonl")
+    assert [row["id"] for row in rows] == ["7", "123456789012345678901234", "12", "007"]
+    assert rows[2]["title"] is None
+
+
+@pytest.mark.parametrize("aliases", ["a|b", " a | b |", '["a", "b"]', "['a', 'b']", ["a", "", "b"]])
+def test_aliases_in_any_spelling(aliases):
+    assert read([{"id": "1", "name": "n", "aliases": aliases}], KB)[0][0]["aliases"] == ["a", "b"]
+
+
+def test_other_encodings_can_be_named(tmp_path):
+    (tmp_path / "c.csv").write_text("text\nCafé\n", "utf-16")
+    assert read(tmp_path / "c.csv", encoding="utf-16")[0][0]["text"] == "Café"

@@ -1,0 +1,135 @@
+"""Folders, globs, splits, in-memory tables and the corpus's own formats."""
+
+import csv
+import json
+
+import datasets
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgprep import KgprepError
+from kgprep.readers.corpus import GOLD
+from tests.support import copy, documents, read, write_jsonl
+
+ROWS = documents(3)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        list,
+        iter,
+        pl.DataFrame,
+        pl.LazyFrame,
+        pa.Table.from_pylist,
+        datasets.Dataset.from_list,
+        lambda rows: pl.DataFrame(rows).to_pandas(),
+        lambda rows: pa.Table.from_pylist(rows).to_pydict(),
+        lambda rows: pa.Table.from_pylist(rows).to_reader(),
+        lambda rows: datasets.Dataset.from_list(rows[::-1]).select([2, 1, 0]),
+        lambda rows: datasets.Dataset.from_list(rows).to_iterable_dataset(),
+        lambda rows: [pl.DataFrame(rows[:1]), pl.DataFrame(rows[1:])],
+    ],
+)
+def test_in_memory_tables(make):
+    assert copy(make(ROWS)).table(columns=["id", "text"]).to_pylist() == ROWS
+
+
+def test_a_folder_of_texts_names_what_it_leaves_out(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name in ("b.txt", "sub/a.txt", "README.md", "photo.png", ".hidden.txt"):
+        (tmp_path / name).write_text(f"In {name}.\n")
+    rows, ledger = read(tmp_path)
+    assert [(row["id"], row["text"]) for row in rows] == [("b", "In b.txt.\n"), ("sub/a", "In sub/a.txt.\n")]
+    assert "README.md, photo.png" in ledger.notes[0]
+
+
+@pytest.mark.parametrize("pattern", ["", "**/*", "*"])
+def test_an_output_inside_the_input_is_not_read_again(tmp_path, pattern):
+    write_jsonl(tmp_path / "c.jsonl", ROWS)
+    counts = [copy(tmp_path / pattern, tmp_path / "out").counts["rows_in"] for _ in range(2)]
+    assert counts == [3, 3]
+
+
+def test_splits_come_from_several_file_names_or_a_dictionary(tmp_path):
+    files = [write_jsonl(tmp_path / f"{name}.jsonl", ROWS) for name in ("test", "train", "dev")]
+    assert copy(files).splits() == ["train", "validation", "test"]
+    assert copy(copy(files)).manifest.held_out_splits == ["test", "validation"]
+    alone = copy(files[0])
+    assert (alone.splits(), alone.manifest.held_out_splits) == (["train"], ["train"])
+    table = datasets.Dataset.from_list(ROWS)
+    assert copy(datasets.DatasetDict({"train": table, "hard-cases": table})).splits() == [
+        "train",
+        "hard_cases",
+    ]
+
+
+def test_rows_without_ids_are_numbered_across_files(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("One.\n\nTwo.\n")
+    rows, _ = read(tmp_path / "*.txt", input_format="lines")
+    assert [(row["id"], row["text"]) for row in rows] == [
+        ("0", "One."),
+        ("1", "Two."),
+        ("2", "One."),
+        ("3", "Two."),
+    ]
+
+
+def test_a_renamed_column_displaces_nothing():
+    (row,), _ = read([{"text": "short", "story": "long"}], columns={"text": "story"})
+    assert (row["text"], row["input_text"]) == ("long", "short")
+
+
+def test_a_missing_input_is_reported(tmp_path):
+    with pytest.raises(KgprepError, match="no such file"):
+        read(tmp_path / "*.jsonl")
+
+
+def test_pubtator(tmp_path):
+    (tmp_path / "c.txt").write_text(
+        "1|t|Flu.\n1|a|Breast and ovarian cancer.\n1\t0\t3\tFlu\tDisease\t-1\n"
+        "1\t5\t30\tBreast and ovarian cancer\tDisease\tD1|D2\n1\tCID\tD1\tD2\n\n2|t|Only a title\n"
+    )
+    first, second = read(tmp_path / "c.txt", GOLD)[0]
+    assert [(first["text"][m["start"] : m["end"]], m["entity_ids"]) for m in first["mentions"]] == [
+        ("Flu", []),
+        ("Breast and ovarian cancer", ["D1", "D2"]),
+    ]
+    assert (second["id"], second["text"]) == ("2", "Only a title")
+
+
+def test_pubmed_xml_keeps_sections_and_inline_text(tmp_path):
+    (tmp_path / "c.xml").write_text(
+        "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>42</PMID><Article>"
+        "<ArticleTitle>On <i>E. coli</i>.</ArticleTitle><Abstract>"
+        '<AbstractText Label="AIM">CO<sub>2</sub> &lt; 5%.</AbstractText>'
+        '<AbstractText Label="RESULTS">It grew.</AbstractText></Abstract></Article>'
+        "<CommentsCorrectionsList><CommentsCorrections><PMID>7</PMID></CommentsCorrections>"
+        "</CommentsCorrectionsList></MedlineCitation></PubmedArticle></PubmedArticleSet>"
+    )
+    assert read(tmp_path / "c.xml")[0] == [
+        {"id": "42", "title": "On E. coli.", "text": "AIM: CO2 < 5%.\nRESULTS: It grew."}
+    ]
+
+
+TEXTS = st.lists(st.text(st.sampled_from('a é,;"\t\n#\\{}]\u2028\U0001f600'), max_size=60), min_size=1)
+
+
+@settings(max_examples=200)
+@given(TEXTS, st.sampled_from(["c.csv", "c.tsv", "c.json", "c.jsonl"]), st.sampled_from([1e-4, 4]))
+def test_any_text_survives_its_file(tmp_path, texts, name, shard_mb):
+    rows = [{"id": f"d{n}", "text": text, "title": "t"} for n, text in enumerate(texts)]
+    with (tmp_path / name).open("w", newline="") as file:
+        if name == "c.json":
+            json.dump(rows, file, indent=1)
+        elif name == "c.jsonl":
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        else:
+            writer = csv.DictWriter(file, list(rows[0]), delimiter="," if name == "c.csv" else "\t")
+            writer.writeheader()
+            writer.writerows(rows)
+    assert read(tmp_path / name, shard_mb=shard_mb)[0] == rows
