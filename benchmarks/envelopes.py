@@ -74,9 +74,9 @@ def main() -> None:
             for name in TOKENIZERS:
                 bare = bare_seconds(name, [row["sent"] for row in rows])
                 run = measure([*command, "--tokenizer", name, "-o", Path(work, "out")])
-                seconds = run.cpu_seconds
+                seconds, rate = run.cpu_seconds, len(rows) / run.cpu_seconds
                 print(
-                    f"| {make.__name__} | {len(rows):,} | {name} | {seconds:.1f} | {len(rows) / seconds:,.0f} "
+                    f"| {make.__name__} | {len(rows):,} | {name} | {seconds:.1f} | {rate:,.0f} "
                     f"| {bare:.1f} | {seconds / bare:.2f} | {run.peak_mb:.0f} |"
                 )
 

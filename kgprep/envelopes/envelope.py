@@ -85,6 +85,8 @@ def _explain(ledger: Ledger, has_entities: bool) -> None:
     counts = ledger.counts
     if counts.get("labels_withheld"):
         ledger.note("dev and test data get no label prompts, which would leak their answers")
+    if counts.get("document_labels_unused"):
+        ledger.note("labels of whole linked documents get prompts only if named: --columns labels=COLUMN")
     if counts.get("links", {}).get("kept") and not counts["prompts"]["knowledge"]:
         cause = "the knowledge base describes none of them" if has_entities else "no --kb was given"
         ledger.note(f"the links got no knowledge prompts: {cause}")

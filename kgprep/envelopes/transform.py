@@ -12,12 +12,12 @@ from kgprep.envelopes.schemas import ENVELOPES, TOKENS
 from kgprep.envelopes.tokens import EnvelopeTokenizer
 from kgprep.envelopes.wording import Phrasebook
 from kgprep.readers.batch import Batch
-from kgprep.readers.labelled import LABELLED, examples_of
+from kgprep.readers.labelled import examples_of
 from kgprep.runner.job import Result
 from kgprep.text.tokenizer import load_tokenizer
 
 ENTITIES_FILE, TOKENIZER_FILE = "entities.arrow", "tokenizer.json"
-_NOT_CARRIED = {*(field.name for field in LABELLED.fields), *ENVELOPES.names, *TOKENS.names} - {"doc_id"}
+_NOT_CARRIED = {*ENVELOPES.names, *TOKENS.names, "text_pair", "mentions", "answer", "answer_index", "split"}
 
 
 class Enveloper:
@@ -42,11 +42,7 @@ class Enveloper:
         if self._options.prompts in ("both", "knowledge"):
             found += self._knowledge(examples, counts)
         if self._options.prompts in ("both", "label"):
-            labels = label_prompts(examples, self._phrasebook)
-            if batch.held_out:
-                counts["labels_withheld"] = len(labels)
-            else:
-                found.append(labels)
+            found += self._labels(examples, batch.held_out, counts)
         spelt = spell_out(pl.concat(found), self._inline)
         prompts = spelt.unique(["row", "start", "end", "source", "words"], keep="first", maintain_order=True)
         counts["prompts_dropped/repeated"] = len(spelt) - len(prompts)
@@ -83,3 +79,16 @@ class Enveloper:
         counts["links/not in the knowledge base"] = len(links) - len(known)
         counts["links/with no description or type"] = len(known) - len(prompts)
         return [prompts]
+
+    def _labels(self, examples: pl.DataFrame, held_out: bool, counts: Counter[str]) -> list[pl.DataFrame]:
+        if not any(pair.partition("=")[0].strip() == "labels" for pair in self._options.columns):
+            # A linked corpus's `labels` may be any metadata, unless they belong to a span or a question.
+            doubtful = (
+                pl.col("mentions").is_not_null() & pl.col("start").is_null() & pl.col("choices").is_null()
+            )
+            counts["document_labels_unused"] = int(examples.filter(doubtful)["labels"].list.len().sum())
+            examples = examples.with_columns(pl.when(~doubtful).then("labels"))
+        prompts = label_prompts(examples, self._phrasebook)
+        if held_out:
+            counts["labels_withheld"] = len(prompts)
+        return [] if held_out else [prompts]

@@ -12,10 +12,10 @@ import pyarrow as pa
 from kgprep.paths import is_path, locate
 from kgprep.readers.batch import Batch
 from kgprep.readers.conform import record_at
-from kgprep.readers.labelled_formats import LABELLED_FORMATS, LAYOUTS, PUBMEDQA_TEST_IDS
+from kgprep.readers.labelled_formats import LABELLED_FORMATS, LAYOUTS, PUBMEDQA_TEST_IDS, converted
 from kgprep.readers.pubtator import PUBTATOR
 from kgprep.readers.reader import Reader
-from kgprep.readers.shape import STRING, STRINGS, Field, Shape
+from kgprep.readers.shape import STRING, STRINGS, Chunk, Field, Shape
 from kgprep.readers.sources import folder_files, source_items, split_named
 from kgprep.store.manifest import is_output
 
@@ -35,7 +35,7 @@ LABELLED = Shape(
             synonyms=("sentence", "sent", "sentence1", "premise", "question"),
             verbatim=True,
         ),
-        Field("text_pair", synonyms=("sentence2", "hypothesis"), verbatim=True),
+        Field("text_pair", synonyms=("sentence2", "hypothesis", "context"), verbatim=True),
         Field("mentions", pa.list_(_MENTION)),
         Field("start", _INT, synonyms=("subject_start", "head_start")),
         Field("end", _INT, synonyms=("subject_end", "head_end")),
@@ -91,8 +91,7 @@ def examples_of(table: pa.Table) -> pl.DataFrame:
 def _data_of(item: Any, reader: Reader) -> list[Any]:
     """Leave out the knowledge bases and label lists that datasets keep beside their split files."""
     if isinstance(item, list) and item and isinstance(item[0], dict):
-        layout = next((layout for layout in LAYOUTS if item[0].keys() >= set(layout.keys)), None)
-        return [list(map(layout.convert, item)) if layout else item]
+        return [_in_generic_form(item, reader)]
     if not is_path(item) or not (folder := locate(item)).is_dir() or is_output(folder):
         return [item]
     files = list(folder_files(folder))
@@ -105,6 +104,15 @@ def _data_of(item: Any, reader: Reader) -> list[Any]:
         f"not read as labelled data: {', '.join(path.name for path in files if path not in data):.200}"
     )
     return data
+
+
+def _in_generic_form(records: list[dict[str, Any]], reader: Reader) -> Any:
+    def reject(*details: Any) -> None:
+        reader.count_rows(1)
+        reader.reject("in-memory data", *details)
+
+    layout = next((layout for layout in LAYOUTS if records[0].keys() >= set(layout.keys)), None)
+    return converted(Chunk(records), layout.convert, reject).records if layout else records
 
 
 def _without(batch: Batch, bad: pl.Series, reader: Reader, reason: str, remedy: str) -> Batch:

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Any
 
 import msgspec
@@ -111,32 +111,31 @@ class Layout:
 
 
 LAYOUTS = (
-    Layout("open-entity", ("sent", "start", "end"), _open_entity),
+    Layout("open-entity", ("sent", "start", "ents"), _open_entity),
     Layout("tacred", ("token", "subj_start", "obj_start"), _tacred),
     Layout("multiple-choice", ("question", "choices"), _question, fast=False),
     Layout("medqa", ("question", "options"), _question, fast=False),
 )
 
 
-def _converted(
-    file: InputFile, chunk: Chunk, convert: Callable[[Record], Record]
-) -> tuple[list[Record], list[int]]:
+def converted(chunk: Chunk, convert: Callable[[Record], Record], reject: Callable[..., None]) -> Chunk:
+    """`reject` takes the records that do not convert, as `InputFile.reject` does."""
     records, lines = [], []
-    for record, line in zip(chunk.records, chunk.lines or (), strict=True):
+    for record, line in zip(chunk.records, chunk.lines or count(1), strict=False):
         try:
             records.append(convert(record))
         except (msgspec.ValidationError, ValueError, KeyError, TypeError) as error:
             detail = f"this record has no {error}" if isinstance(error, KeyError) else str(error)
-            file.reject(line, "malformed example", "Mend the record.", record, detail)
+            reject(line, "malformed example", "Mend the record.", record, detail)
         else:
             lines.append(line)
-    return records, lines
+    return Chunk(records, lines, chunk.size)
 
 
 def _read_layout(layout: Layout, file: InputFile) -> Iterator[Chunk]:
     for chunk in read_json(file):
-        records, lines = _converted(file, chunk, layout.convert)
-        yield Chunk(_as_table(records, file) if layout.fast and records else records, lines, chunk.size)
+        rows = converted(chunk, layout.convert, file.reject)
+        yield replace(rows, records=_as_table(rows.records, file)) if layout.fast and rows.records else rows
 
 
 def _as_table(records: list[Record], file: InputFile) -> pa.Table | list[Record]:
@@ -162,7 +161,7 @@ def _read_medmcqa(file: InputFile) -> Iterator[Chunk]:
             "answer_index": None if answer in (None, -1) else answer - (4 in answers),
         }
 
-    return (Chunk(*_converted(file, chunk, convert), chunk.size) for chunk in read_json(file))
+    return (converted(chunk, convert, file.reject) for chunk in read_json(file))
 
 
 def _read_whole(unpack: Callable[[InputFile, Any], Iterator[Record]], file: InputFile) -> Iterator[Chunk]:

@@ -35,7 +35,7 @@ class Classifier(Objective):
             pad_token_id=tokenizer.pad_token_id,
             ignore_mismatched_sizes=True,
         )
-        self.body = self.model.base_model
+        self.body: Any = self.model.base_model
         self._is_encoder = is_encoder(self.model.config)
         self.fusion = None
         if adapter_files(name):

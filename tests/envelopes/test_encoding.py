@@ -11,7 +11,7 @@ WORDS = st.one_of(
 )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.lists(st.lists(WORDS, max_size=6).map(" ".join), max_size=5))
 def test_word_by_word_equals_the_tokenizer(tokenizer_file, texts):
     tokenizer = Tokenizer.from_file(tokenizer_file)

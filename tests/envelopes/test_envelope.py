@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -7,15 +6,11 @@ import pytest
 
 import kgprep
 from kgprep import KgprepError
+from tests.support import write_jsonl
 
 
 def rows_of(dataset, split=None):
     return dataset.table(split=split).to_pylist()
-
-
-def write(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def test_inline_prompts_follow_their_mentions(example, kb):
@@ -78,9 +73,9 @@ def test_each_kind_of_label():
 
 @pytest.mark.parametrize("name", ["dev.jsonl", "my_test.jsonl", "validation.jsonl"])
 def test_a_held_out_file_gets_no_label_prompts(tmp_path, example, kb, name):
-    result = kgprep.envelope(write(tmp_path / name, [example]), kb=kb)
+    result = kgprep.envelope(write_jsonl(tmp_path / name, [example]), kb=kb)
     assert result.counts["prompts"] == {"knowledge": 2, "label": 0}
-    assert "artist" not in str(rows_of(result))
+    assert "artist" not in rows_of(result)[0]["prompted"]
     assert any("no label prompts" in note for note in result.manifest.notes)
 
 
@@ -112,7 +107,7 @@ def test_sample_is_exact_seeded_and_spares_held_out_rows(example):
 
 
 def test_one_worker_equals_many(tmp_path, example, kb, tokenizer_files):
-    file = write(tmp_path / "rows.jsonl", [example | {"labels": [f"type_{n}"]} for n in range(30)])
+    file = write_jsonl(tmp_path / "rows.jsonl", [example | {"labels": [f"type_{n}"]} for n in range(30)])
     options = {"kb": kb, "tokenizer": tokenizer_files["bpe"]}
     many = kgprep.envelope(file, workers=2, shard_mb=0.002, **options)
     assert len(many.manifest.shards("envelopes")) > 2
@@ -125,6 +120,13 @@ def test_link_output_brings_its_own_entities(kb):
         "Kylian Mbappé (is a French association football player) scored.",
         "Nobody did.",
     ]
+
+
+def test_a_linked_corpus_keeps_its_metadata_out_of_prompts_unless_asked():
+    rows = [{"text": "Cup", "mentions": [], "labels": ["C04"]}]
+    (row,) = rows_of(kgprep.envelope(rows))
+    assert (row["prompted"], row["labels"]) == ("Cup", ["C04"])
+    assert rows_of(kgprep.envelope(rows, columns="labels=labels"))[0]["prompted"] == "Cup (the label is C04)"
 
 
 def test_an_index_serves_as_the_knowledge_base(example, kb):
@@ -141,7 +143,7 @@ def test_mistakes_name_their_remedy(example):
 
 
 def test_command_needs_no_torch(tmp_path, example, tokenizer_files):
-    arguments = [str(write(tmp_path / "rows.jsonl", [example])), "-o", str(tmp_path / "out")]
+    arguments = [str(write_jsonl(tmp_path / "rows.jsonl", [example])), "-o", str(tmp_path / "out")]
     script = (
         "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; "
         "from kgprep.cli.app import main; main()"

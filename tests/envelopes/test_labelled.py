@@ -94,6 +94,7 @@ def test_a_bad_record_is_named_or_set_aside(tmp_path, fault):
     file = saved(tmp_path / "a.jsonl", f"{json.dumps(TYPING)}\n{json.dumps(TYPING | fault)}\n")
     with pytest.raises(KgprepError, match=r"a\.jsonl:2"):
         read(file)
-    ledger = Ledger()
-    assert len(read(file, ledger, on_error="skip")) == 1
-    assert (ledger.rows_in, ledger.dropped.total()) == (2, 1)
+    for source in (file, [TYPING, TYPING | fault]):
+        ledger = Ledger()
+        assert len(read(source, ledger, on_error="skip")) == 1
+        assert (ledger.rows_in, ledger.dropped.total()) == (2, 1)

@@ -82,7 +82,7 @@ def labelled_spans(draw):
     return {"text": text, "spans": [{"start": a, "end": b, "label": "ZZZ"} for a, b in spans]}
 
 
-@settings(derandomize=True, max_examples=12, deadline=None)
+@settings(max_examples=12)
 @given(st.lists(labelled_spans(), min_size=1, max_size=12), st.integers(3, 90))
 def test_any_text_and_overlapping_spans(tokenizer_file, examples, max_length):
     tokenizer = Tokenizer.from_file(tokenizer_file)

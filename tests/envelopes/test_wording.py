@@ -89,7 +89,7 @@ PIECES = "A a The an is of that , . ; (x) - asthma Rare disease refers to"
 WORDS = st.sampled_from(PIECES.split())
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(max_examples=300)
 @given(st.one_of(st.text(), st.lists(WORDS, max_size=30).map(" ".join)))
 def test_any_description_gives_a_short_phrase_with_one_article(description):
     if wording := BOOK.entity("asthma", description, None):
