@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -66,3 +67,10 @@ def copy(source, output=None, job=None, **options):
 
 def tables(dataset):
     return {name: dataset.table(name).to_pylist() for name in dataset.manifest.tables}
+
+
+def announce_and_run(connection, function, inputs, output, options):
+    """A child process's body: say that it is ready, then run a stage."""
+    connection.send("ready")
+    with suppress(KeyboardInterrupt):
+        function(inputs, output, **options)

@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 import msgspec
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id
 
@@ -119,7 +119,7 @@ def _upload(repo_id: str, files: dict[str, Path | bytes], public: bool, message:
     assert isinstance(card, bytes)
     uploads = files | {CARD: merge_cards(old_card, card.decode()).encode()}
     stale = sorted((ours & present) - files.keys())
-    operations = [
+    operations: list[CommitOperation] = [
         *(CommitOperationAdd(*upload) for upload in uploads.items()),
         *map(CommitOperationDelete, stale),
     ]

@@ -48,14 +48,15 @@ def _linked_passage(row: Row, entities: dict[str, Row]) -> Passage:
     pieces = []
     for text, mentions in segments(clip(row["text"], _LONGEST_TEXT), shown):
         linked = [mention for mention in mentions if mention["entity_id"]]
-        tips = [
-            f"{m['name']} ({m['entity_id']}), score {m['score']:.2f}\n{entities[m['entity_id']]['description'] or ''}"
-            for m in linked
-        ]
+        tips = [_tip(mention, entities[mention["entity_id"]]) for mention in linked]
         style = "knowledge" if linked else "unlinked" if mentions else ""
         pieces.append(Piece(text, style, "\n".join(tips).strip()))
     named = [entities[key] for key in dict.fromkeys(mention["entity_id"] for mention in shown) if key]
     return Passage(row["id"], pieces, [(e["name"], clip(e["description"] or e["id"], 200)) for e in named])
+
+
+def _tip(mention: Row, entity: Row) -> str:
+    return f"{entity['name']} ({entity['id']}), score {mention['score']:.2f}\n{entity['description'] or ''}"
 
 
 def task_figures(dataset: Dataset) -> Iterator[Figure]:

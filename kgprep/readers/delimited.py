@@ -36,13 +36,18 @@ def read_delimited(file: InputFile) -> Iterator[Chunk]:
     delimiter, layout = _find_dialect(file, sample)
     top = sample[layout.data_start if layout.header is None else layout.header]
     parser = _Parser(file, layout, delimiter, top)
-    pending, pending_line = b"", 0
+    pending, pending_line, tried = b"", 0, 0
     for block, line in file.blocks():
         if (above := layout.data_start + 1 - line) > 0:
             block, line = b"".join(block.split(b"\n", above)[above:]), line + above
         if pending:
             block, line = pending + block, pending_line
+            # Waiting until it has doubled keeps the attempts at a huge cell linear.
+            if len(block) < min(2 * tried, MAX_RECORD):
+                pending = block
+                continue
         chunk, pending, pending_line = parser.parse(block, line, last=False)
+        tried = len(pending)
         yield chunk
         if len(pending) > MAX_RECORD:
             raise file.too_large(pending_line)
@@ -162,6 +167,8 @@ class _Parser:
             except csv.Error as error:
                 if "end of data" in str(error) and not last:
                     return done
+                if "field limit" in str(error):
+                    raise self.file.too_large(line + done) from None
                 if not lines[done].startswith("#"):
                     remedy = 'Put the whole cell in quotes and double each quote inside it: "a ""b"" c".'
                     self.file.reject(line + done, "unbalanced quote", remedy, lines[done])

@@ -9,20 +9,25 @@ from kgprep.readers.shape import Chunk, Format
 
 _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 _FEED = 1 << 16
+_MAX_DEPTH = 200
+_AGAIN = "Download the file again."
 
 
 def read_pubmed(file: InputFile) -> Iterator[Chunk]:
     if "<Pubmed" not in file.head:
         raise file.error("this XML is not PubMed's", "Convert it to JSONL with a 'text' field.")
-    parser: Any = XMLPullParser(["end"])
-    since_article = 0
+    parser: Any = XMLPullParser(["start", "end"])
+    since_article = depth = 0
     try:
         with file.binary() as stream:
             while data := stream.read(_FEED):
                 parser.feed(data)
                 since_article += len(data)
-                for _, element in parser.read_events():
-                    if element.tag in _ARTICLES:
+                for event, element in parser.read_events():
+                    depth += 1 if event == "start" else -1
+                    if depth > _MAX_DEPTH:
+                        raise file.error(f"elements are nested more than {_MAX_DEPTH} deep", _AGAIN)
+                    if event == "end" and element.tag in _ARTICLES:
                         record = _article(element)
                         yield Chunk([record], size=len(record["text"]) + 100)
                         element.clear()
@@ -31,7 +36,7 @@ def read_pubmed(file: InputFile) -> Iterator[Chunk]:
                     raise file.too_large(None)
             parser.close()
     except ParseError as error:
-        raise file.error(f"invalid XML: {error}", "Download the file again.", error.position[0]) from None
+        raise file.error(f"invalid XML: {error}", _AGAIN, error.position[0]) from None
 
 
 def _article(article: Element) -> dict[str, Any]:

@@ -5,19 +5,26 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from kgprep.readers.file import InputFile
+from kgprep.readers.file import MAX_RECORD, InputFile
 from kgprep.readers.shape import Chunk, Format
 
 _PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
 _ID = re.compile(r"[^\t|]*")
+_LINE_COST = 100  # about what Python spends on holding a line
 _LAYOUT = "Lines are ID|t|title, ID|a|abstract, or ID, start, end, text, type and ids separated by tabs."
 
 
 def read_pubtator(file: InputFile) -> Iterator[Chunk]:
     # An empty line has an empty id, so it ends a document too.
     for identifier, group in groupby(file.lines(), lambda line: _ID.findall(line[1])[0].strip()):
-        lines = list(group)
-        if not identifier:
+        lines, size = [], 0
+        for number, line in group:
+            if line.strip():
+                lines.append((number, line))
+                size += len(line) + _LINE_COST
+            if size > MAX_RECORD:
+                raise file.too_large(lines[0][0])
+        if not lines:
             continue
         try:
             document = _document(identifier, lines)

@@ -1,0 +1,35 @@
+"""Write schemas/ and data_cards/ from the code: python -m scripts.generate"""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import kgprep
+from kgprep.inspection.declared import KINDS, declared_tables
+from kgprep.pipeline.json_schema import pipeline_schema
+
+ROOT = Path(__file__).parents[1]
+
+
+def schemas() -> dict[str, str]:
+    documents = {"pipeline.schema": pipeline_schema()}
+    for kind in KINDS:
+        documents[kind] = {
+            name: {field.name: str(field.type) for field in schema}
+            for name, schema in declared_tables(kind).items()
+        }
+    return {
+        f"schemas/{name}.json": json.dumps(content, indent=2) + "\n" for name, content in documents.items()
+    }
+
+
+def data_cards(demo: Path) -> dict[str, str]:
+    return {f"data_cards/{card.parent.name}.md": card.read_text("utf-8") for card in demo.glob("*/README.md")}
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        files = schemas() | data_cards(kgprep.run(ROOT / "pipelines/demo.yaml", folder).path)
+    for name, text in files.items():
+        (ROOT / name).parent.mkdir(exist_ok=True)
+        (ROOT / name).write_text(text, "utf-8")

@@ -1,0 +1,91 @@
+"""The repository's own promises: layers, generated files, documented examples and stored formats."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from datasets import load_dataset
+
+import kgprep
+from scripts.generate import data_cards, schemas
+from tests.support import ROOT, SAMPLE
+
+LAYERS = [
+    ["version", "errors"],
+    ["paths", "hashing", "ledger"],
+    ["options"],
+    ["commands"],
+    ["store", "text"],
+    ["readers"],
+    ["runner"],
+    ["linking", "mining", "graph", "envelopes"],
+    ["training", "exporting", "inspection"],
+    ["hub", "pipeline"],
+    ["cli"],
+    ["__init__", "__main__"],
+]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_imports_point_one_way():
+    level = {name: number for number, layer in enumerate(LAYERS) for name in layer}
+    upward = []
+    for file in (ROOT / "kgprep").rglob("*.py"):
+        own = file.relative_to(ROOT / "kgprep").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("kgprep."):
+                other = node.module.split(".")[1]
+                if other != own and level[other] >= level[own]:
+                    upward.append(f"{file.name} imports {node.module}")
+    assert upward == []
+
+
+def test_generated_files_are_current(demo):
+    def stable(text):
+        # Fingerprints cover the shards' bytes, which name the pyarrow version that wrote them.
+        return re.sub(r"\b[0-9a-f]{12,}\b", "", text)
+
+    expected = schemas() | data_cards(demo.path)
+    stale = [name for name, text in expected.items() if stable((ROOT / name).read_text()) != stable(text)]
+    assert stale == [], "run: python -m scripts.generate"
+
+
+def test_the_json_schema_accepts_the_recipes_and_refuses_a_typo():
+    validator = jsonschema.Draft202012Validator(json.loads(schemas()["schemas/pipeline.schema.json"]))
+    for recipe in (ROOT / "pipelines").glob("*.yaml"):
+        validator.validate(yaml.safe_load(recipe.read_text()))
+    assert not validator.is_valid({"stages": {"a": {"run": "mine-tasks", "input": "x", "domian": "law"}}})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_and_examples_work(page, demo, tmp_path):
+    """`sh` and `python` blocks run in order, after `kgprep init` and `kgprep run`; `bash` blocks need more."""
+    text = page.read_text()
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.DOTALL))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    kgprep.init(tmp_path)
+    shutil.copytree(demo.path, tmp_path / "out")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        shell = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]
+        result = subprocess.run([*shell, code], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, f"{code}\n{result.stderr}"
+
+
+def test_format_version_1_still_opens():
+    stored = ROOT / "tests/fixtures/format-1"
+    linked = kgprep.Dataset(stored / "linked")
+    assert kgprep.validate(linked).counts["valid"]
+    assert load_dataset(str(linked.path))["train"].to_list() == linked.table().to_pylist()
+    assert kgprep.envelope(linked).counts["rows_out"] == 10
+    relinked = kgprep.link(SAMPLE / "corpus.jsonl", kb=stored / "index")
+    found = {(m["text"], m["entity_id"]) for row in relinked.table()["mentions"].to_pylist() for m in row}
+    assert {("Metformin", "E026"), ("strokes", "E003"), ("muscle pain", "E020")} <= found
