@@ -12,6 +12,7 @@ from kgprep.text.sentences import LIST_MARKER, join_runs
 LONGEST_FIRST_LINE = 300
 MOST_ENDING_SENTENCES = 3
 SHORTEST_ENDING = 30
+TITLE_OPENING = 80
 
 _title, _whole, _lead, _ending = pl.col("title"), pl.col("whole"), pl.col("lead"), pl.col("ending")
 
@@ -30,12 +31,16 @@ def split_passages(sentences: pl.DataFrame, titles: pl.Series, draws: Draws) -> 
     """
     last = np.flatnonzero(sentences["ends_passage"].to_numpy())
     count = np.diff(last, prepend=-1)
-    taken = np.minimum(1 + (draws % MOST_ENDING_SENTENCES).astype(np.int64), count // 3)
-    last_of_lead = last - taken
-    has_ending = (taken > 0) & _are_prose(sentences, last_of_lead, np.minimum(last_of_lead + 1, last), last)
+    most = np.maximum(1, np.minimum(1 + (draws % MOST_ENDING_SENTENCES).astype(np.int64), count // 3))
+    taken = np.where(_is_prose(sentences, last - most + 1), most, 1)
+    has_ending = (count >= 3) & _is_prose(sentences, last)
+    last_of_lead = last - taken * has_ending
     closes = sentences["ends_passage"].to_numpy().copy()
     closes[last_of_lead[has_ending]] = True
-    pieces = join_runs(sentences["spaced"], pl.Series(closes)).str.strip_chars_end()
+    whole = join_runs(sentences["spaced"], sentences["ends_passage"]).str.strip_chars_end()
+    pieces = (
+        join_runs(sentences["spaced"], pl.Series(closes)).str.strip_chars_end() if has_ending.any() else whole
+    )
     lead = np.arange(len(last)) + np.cumsum(has_ending) - has_ending
 
     doc = pl.col("doc")
@@ -43,7 +48,8 @@ def split_passages(sentences: pl.DataFrame, titles: pl.Series, draws: Draws) -> 
         sentences.select("doc", "passage", "sentence", "ends_doc")[last]
         .with_columns(
             first_sentence=pl.Series(last - count + 1, dtype=pl.UInt32),
-            whole=join_runs(sentences["spaced"], sentences["ends_passage"]).str.strip_chars_end(),
+            whole=whole,
+            size=np.add.reduceat(sentences["size"].to_numpy(), last - count + 1),
             lead=pieces.gather(lead),
             ending=pl.when(pl.Series(has_ending)).then(pieces.gather(lead + has_ending)),
             before_ending=sentences["text"].gather(last_of_lead),
@@ -62,14 +68,12 @@ def article_tasks(passages: pl.DataFrame) -> list[pl.DataFrame]:
     return [titles.with_columns(subtype=pl.lit("title")), endings.with_columns(subtype=pl.lit("ending"))]
 
 
-def _are_prose(sentences: pl.DataFrame, *rows: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
-    """Whether the sentences at all these rows are full ones, unlike headings, list items and fragments."""
+def _is_prose(sentences: pl.DataFrame, rows: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
+    """Whether each of these sentences is a full one, unlike a heading, a footnote or a fragment."""
     text = pl.col("text")
-    is_item = pl.col("spaced").str.contains(rf"^{LIST_MARKER}\s")
-    is_prose = grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING) & ~is_item
-    checked = sentences.select("text", "spaced", "is_whole")[np.concatenate(rows)]
-    checked = checked.select(is_prose & pl.col("is_whole"))
-    return np.asarray(checked.to_series().to_numpy().reshape(len(rows), -1).all(axis=0))
+    is_bare_item = pl.col("spaced").str.contains(rf"^{LIST_MARKER}\s") & ~grammar.has_auxiliary(text)
+    is_prose = grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING) & ~is_bare_item
+    return sentences.select("text", "spaced")[rows].select(is_prose).to_series().to_numpy()
 
 
 def _with_heading(passages: pl.DataFrame) -> pl.DataFrame:
@@ -102,6 +106,8 @@ def _with_heading(passages: pl.DataFrame) -> pl.DataFrame:
 def _shows_title(passages: pl.DataFrame) -> pl.Expr:
     """Whether the article holds its title, in any case and however the lines break."""
     titled = passages.drop_nulls("title")
-    article, title = (unwrapped(titled[name]).str.to_lowercase() for name in ("article", "title"))
-    is_shown = article.str.contains(title.str.strip_chars_end(".?! "), literal=True)
+    plain = pl.DataFrame({name: unwrapped(titled[name]).str.to_lowercase() for name in ("article", "title")})
+    # A long title is as good as shown if its opening is.
+    opening = _title.str.head(TITLE_OPENING).str.strip_chars_end(".?! ")
+    is_shown = plain.select(pl.col("article").str.contains(opening, literal=True)).to_series()
     return pl.col("passage").is_in(titled["passage"].filter(is_shown).implode())

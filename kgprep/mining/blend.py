@@ -35,7 +35,7 @@ class Pool:
     def sampled(self, tokens: int) -> Iterator[tuple[pl.DataFrame, npt.NDArray[np.int64]]]:
         """The rows, and how often to use each: all alike, and a random few once more, to total `tokens`."""
         times, rest = divmod(tokens, self.tokens)
-        # Lots below this one fit whole. Its own rows are then taken in order while they bring the total nearer.
+        # Lots below this one fit whole. Its own rows are taken in order, where they bring the total nearer.
         last_lot = int(np.searchsorted(np.cumsum(self._lot_tokens), rest, side="right"))
         rest -= int(self._lot_tokens[:last_lot].sum())
         for rows in self._frames:

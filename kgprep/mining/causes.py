@@ -9,13 +9,14 @@ from kgprep.mining.pattern import CHANGE, CUE, FIRST, JOINT, REFERS_BACK, SECOND
 
 _QUALIFIER = either(
     """primarily mainly largely mostly partly partially principally chiefly predominantly entirely solely
-    usually often commonly simply probably in.part in.large.part at.least.in.part"""
+    usually often commonly simply probably in_part in_large_part at_least_in_part"""
 )
 _DEGREE = rf"(?:{_QUALIFIER},? )?"
 # After these words "due to" is said of the clause.
 _CLAUSE_END = either(
-    """[a-z]+ed [a-z]{3,}ly [a-z]+ble [a-z]+ful [0-9.]+% [bm]illion points (?:[a-z-]+-)?(?:year|quarter) period
-    high higher low lower poor difficult rare common flat down up lost fell rose grew occurs? [12][0-9]{3}"""
+    """[a-z]+ed [a-z]{3,}ly [a-z]+ble [a-z]+ful [0-9.]+% [bm]illion points (?:[a-z-]+-)?(?:year|quarter)
+    period high higher low lower poor difficult rare common flat down up lost fell rose grew
+    occurs? [12][0-9]{3}"""
 )
 # Here it may only describe a noun: "We studied patients with anaemia due to blood loss".
 _DESCRIBES_NOUN = (
@@ -37,9 +38,9 @@ _SCHEDULED = either(
 
 
 _NO_VERB = either(
-    f"""{DETERMINER} [a-z]+(?:[a-rt-z]s|ness|ed|ing|ion|ity|ia|ism|oma|[ae]nc[ey]|[ae]nt|ure|al|ic|ive|ous|ful)
-    [a-z]+(?:ble|ar|ary|ly) (?:high|low|poor|strong|weak|great|few)(?:er)? heavy bad severe acute lack loss
-    stress more less several many other two three human"""
+    f"""{DETERMINER} [a-z]+(?:[a-rt-z]s|ness|ed|ing|ion|ity|ia|ism|oma|[ae]nc[ey]|[ae]nt|ure|al|ic|ive)
+    [a-z]+(?:ous|ful|ble|ar|ary|ly) (?:high|low|poor|strong|weak|great|few)(?:er)? heavy bad severe acute
+    lack loss stress more less several many other two three human"""
 )
 _PATHWAY = either("road path street track trail door gate corridor stairs? staircase tunnel bridge link")
 _VAGUE_SUBJECT = either("no this these those such all most some half part only one two [0-9]+")

@@ -12,6 +12,8 @@ from kgprep.text.sentences import join_runs
 GAP = "\n\n"
 # Enough for the gaps around a question and its answer, in bytes or tokens.
 _GAP_SIZE = 3
+# Sizes do not quite add up under a tokenizer, so a passage with less than this share to spare is measured.
+_CLOSE_TO_LIMIT = 0.25
 # What is said before an answer. The first four parts are empty after a passage's first question.
 _REQUEST = ("before", "heading", "shown", "after", "question")
 
@@ -27,13 +29,12 @@ def compose(
     layout = passages["draw"] // 256 % len(layouts)
     before, after = (pl.Series([layout.parts[side] for layout in layouts]) for side in (0, -1))
     passages = passages.with_columns(before=before.gather(layout), after=(after + GAP).gather(layout))
-    room = budget.limit - budget.sizes(passages["whole"]) - budget.sizes(before + after)[layout.to_numpy()]
+    room = budget.limit - passages["size"].to_numpy() - budget.sizes(before + after)[layout.to_numpy()]
     asked = _that_fit(_within_cap(tasks, passages, cap), room, budget)
-    suspects = asked["passage"].unique()
+    suspects = asked.filter(pl.col("room_left") < budget.limit * _CLOSE_TO_LIMIT)["passage"].unique()
     while True:
         turns = _with_context(asked, passages)
         texts = _written(turns, passages["whole"])
-        # Sizes do not quite add up under a tokenizer: measure the result, and take tasks off until it fits.
         over = suspects.filter(budget.sizes(texts.gather(suspects)) > budget.limit)
         if over.is_empty():
             return texts, turns
@@ -86,7 +87,8 @@ def _that_fit(tasks: pl.DataFrame, room: Sizes, budget: Budget) -> pl.DataFrame:
     sizes = budget.sizes(tasks["question"]) + budget.sizes(answers.to_series()) + _GAP_SIZE
     fits_alone = sizes <= room[passage]
     total = np.r_[0, np.cumsum(sizes * fits_alone)]
-    return tasks.filter(fits_alone & (total[1:] - total[np.searchsorted(passage, passage)] <= room[passage]))
+    left = room[passage] - (total[1:] - total[np.searchsorted(passage, passage)])
+    return tasks.with_columns(room_left=left).filter(fits_alone & (left >= 0))
 
 
 def _with_context(asked: pl.DataFrame, passages: pl.DataFrame) -> pl.DataFrame:

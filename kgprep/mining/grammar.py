@@ -10,8 +10,8 @@ LONGEST_PART = 600
 
 
 def either(words: str) -> str:
-    """A regular expression for any of these space-separated words or patterns."""
-    return f"(?:{'|'.join(words.split())})"
+    """A regular expression for any of these space-separated words or patterns; "_" stands for a space."""
+    return f"(?:{'|'.join(words.split())})".replace("_", " ")
 
 
 DETERMINER = either("the a an this these those its their our his her each every all both some any no such")
@@ -53,15 +53,16 @@ _LOOSE_START = either("and or but nor than which who whom whose of is are was we
 _SUBORDINATOR = either("if when whenever where whether unless although though while whereas because since")
 # A speaker steering the talk, or starting a sentence again, states nothing.
 _STAGE_DIRECTION = (
-    r"[Ll]et(?: me|'s| us) |[Pp]lease |[Tt]hank you|turn (?:it|the call|now) |(?:Turning|Moving) (?:on|to|now)"
+    r"[Ll]et(?: me|'s| us) |[Pp]lease |[Tt]hank you|turn (?:it|the call|now) |(?:Turn|Mov)ing (?:on|to|now)"
     r"|I(?:'d|'ll| would| will| want| also want| just want| do want) | -- "
 )
-_CONNECTIVE = (
-    r"(?:(?:And|But|So|Yet),? )?(?:(?i-u:however|thus|therefore|hence|moreover|furthermore|further|also|finally"
-    r"|lastly|now|additionally|similarly|likewise|conversely|consequently|accordingly|nevertheless|nonetheless"
-    r"|instead|indeed|first|second|third|next|again|as a result|on the other hand|for (?:example|instance)"
-    r"|by contrast|at the same time|in (?:addition|contrast|conclusion|summary|particular|fact)), )?"
+_ADVERBIAL = either(
+    """however thus therefore hence moreover furthermore further also finally lastly now additionally
+    similarly likewise conversely consequently accordingly nevertheless nonetheless instead indeed first
+    second third next again as_a_result on_the_other_hand for_example for_instance by_contrast
+    at_the_same_time in_(?:addition|contrast|conclusion|summary|particular|fact)"""
 )
+_CONNECTIVE = rf"(?:(?:And|But|So|Yet),? )?(?:(?i-u:{_ADVERBIAL}), )?"
 _OPENS_FRAGMENT = either(
     """[a-z]+ing [a-z]+ly an? one some few more just now next then back see note good on onto to in at for
     with of by from as about regarding not no all"""
@@ -111,6 +112,10 @@ def is_closed(text: pl.Expr) -> pl.Expr:
     )
 
 
+def has_auxiliary(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(f" {_AUXILIARY} ")
+
+
 def has_verb(text: pl.Expr) -> pl.Expr:
     return text.str.contains(_LIKELY_VERB)
 
@@ -134,7 +139,7 @@ def has_inner_clause(text: pl.Expr) -> pl.Expr:
 
 def is_plain(clause: pl.Expr) -> pl.Expr:
     """Whether a cue after this clause is said of all of it, and is neither denied nor only supposed."""
-    denied = r"^(?:No|Few|Never|There [a-z]+ no) | (?:did|does|do|shall|should|must|may) not |(?:do|does|did)n['’]t "
+    denied = r"^(?:No|Few|Never|There [a-z]+ no) | (?:did|does|do|shall|should|must|may)(?: not|n['’]t) "
     added_on = r"[;:]|, (?:[a-z]+ing|[a-z]+ed (?:[a-z]+ly )?by) | offset "
     # In "X may be partly due to" and "X is thought due to", the cue is the predicate.
     unfinished = (
@@ -152,7 +157,10 @@ def is_plain(clause: pl.Expr) -> pl.Expr:
 def is_noun_phrase(text: pl.Expr) -> pl.Expr:
     """Has no verb of its own, outside a closing relative clause, and says more than "this"."""
     head = text.str.replace(r" (?:that|which|who|whose) [a-z][^,]*$", "")
-    verb = rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | and {_IRREGULAR_PAST} | [a-z]+ed (?:but|[0-9])| -- | because "
+    verb = (
+        rf"{_SURE_VERB}| {_OTHER_VERB} (?:{DETERMINER}|that) | and {_IRREGULAR_PAST} | [a-z]+ed (?:but|[0-9])"
+        r"| -- | because "
+    )
     return (
         ~head.str.contains(verb)
         & ~starts_with_word(text, rf"{PRONOUN}|{_SUBORDINATOR}|how|what|why|to|in|on|at|for|by|with|as")

@@ -30,7 +30,7 @@ _role, _content = pl.col("role"), pl.col("content")
 
 
 def as_examples(rows: pa.Table, chat: bool) -> pl.DataFrame:
-    """Each row's `id`, `doc_id`, `text` and, for `chat`, `messages`. The text is null if it has no example."""
+    """Each row's `id`, `doc_id`, `text` and, for `chat`, `messages`. An unusable row has a null text."""
     examples = pl.DataFrame(rows.select(["id", "doc_id"])).with_columns(
         text=_or_null(pl.lit(pl.Series(rows["text"])))
     )

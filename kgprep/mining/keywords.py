@@ -13,9 +13,10 @@ KEYWORDS_PER_TASK = 3
 SENTENCE_BYTES = (40, grammar.LONGEST_PART)
 
 # In Zipf units, the log10 of occurrences in a billion words.
-_COMMONEST_IN_ENGLISH = 3.3
 _UNLISTED_IN_ENGLISH = 2.5
-_LEAST_EXCESS = 1.2
+# The commonest in English that a keyword may be, and how far the corpus must then exceed that.
+_RARE, _RARE_EXCESS = 3.3, 1.2
+_FAMILIAR, _FAMILIAR_EXCESS = 3.9, 1.8
 # How much rarer than its stem a word may count as: "shortages" is as plain as "shortage".
 _INFLECTION_DISCOUNT = 0.3
 
@@ -29,14 +30,14 @@ def derive_keywords(texts: pl.Series, general: Tokenizer | None = None) -> pl.Se
     With a `general` tokenizer, a word is rare in general when the tokenizer has no single token for it.
     """
     words = long_words(texts)["word"].value_counts()
-    total = max(1, int(texts.str.count_matches(" ", literal=True).sum()))
+    total = max(1, sum(int(texts.str.count_matches(gap, literal=True).sum()) for gap in " \n"))
     # Words that are always capitalised are mostly the names of people and places.
     is_name = _word.str.contains(r"^\p{Lu}\p{Ll}+$").all().over("lower")
     words = (
         words.with_columns(lower=_word.str.to_lowercase())
         .filter(_word.str.contains(r"^\p{L}{2}"), ~pl.col("lower").str.contains(_NO_KEYWORD), ~is_name)
         .with_columns(in_corpus=(pl.col("count").sum().over("lower") / total).log10() + 9)
-        .filter(pl.col("in_corpus") >= _UNLISTED_IN_ENGLISH + _LEAST_EXCESS)
+        .filter(pl.col("in_corpus") >= _UNLISTED_IN_ENGLISH + _RARE_EXCESS)
     )
     if general is None:
         in_general = _zipf_in_english(words["lower"])
@@ -44,7 +45,9 @@ def derive_keywords(texts: pl.Series, general: Tokenizer | None = None) -> pl.Se
         whole_pieces = 2 * words["lower"].str.count_matches("-").to_numpy() + 1
         is_split = count_tokens(general, " " + words["lower"]) > whole_pieces
         in_general = pl.Series(np.where(is_split, _UNLISTED_IN_ENGLISH, np.inf))
-    is_keyword = (in_general <= _COMMONEST_IN_ENGLISH) & (words["in_corpus"] - in_general >= _LEAST_EXCESS)
+    excess = words["in_corpus"] - in_general
+    is_keyword = (in_general <= _RARE) & (excess >= _RARE_EXCESS)
+    is_keyword |= (in_general <= _FAMILIAR) & (excess >= _FAMILIAR_EXCESS)
     return words["word"].filter(is_keyword).sort()
 
 

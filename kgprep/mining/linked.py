@@ -11,7 +11,7 @@ from kgprep.store.dataset import Dataset
 
 
 def linked_mentions(documents: pa.Table, sentences: pl.DataFrame) -> pl.DataFrame | None:
-    """The `doc`, `sentence`, `keyword` and `entity_id` of each linked mention; None unless `link` made them."""
+    """The `doc`, `sentence`, `keyword` and `entity_id` of each mention; None unless `link` made them."""
     if "mentions" not in documents.column_names:
         return None
     mentions = pl.Series(documents["mentions"])

@@ -6,6 +6,7 @@ import pyarrow as pa
 from kgprep.errors import KgprepError
 from kgprep.hashing import row_hashes
 from kgprep.mining import articles, keywords, linked
+from kgprep.mining.carried import with_carried
 from kgprep.mining.compose import chat_messages, compose
 from kgprep.mining.draws import nth_draw, place_in_run
 from kgprep.mining.matching import Matcher
@@ -52,7 +53,9 @@ class Miner:
         # Only a run of white space longer than the whole budget makes a blank passage.
         passages = passages.with_columns(text=finished).filter(pl.col("text") != "")
         tables = {
-            "texts": _with_carried(passages, batch),
+            "texts": with_carried(
+                passages.select(TABLES["texts"].names).to_arrow(), passages["doc"].to_numpy(), batch
+            ),
             "tasks": tasks.select(TABLES["tasks"].names).to_arrow(),
         }
         if self.options.chat:
@@ -111,14 +114,3 @@ class Miner:
         if mentions is None:
             raise KgprepError("--keywords entities needs linked input", "Give the output of `kgprep link`.")
         return mentions.filter(pl.lit(sentences["is_whole"]).gather("sentence"))
-
-
-def _with_carried(passages: pl.DataFrame, batch: Batch) -> pa.Table:
-    texts = passages.select(TABLES["texts"].names).to_arrow()
-    # The offsets of mentions do not hold in a finished passage.
-    left_out = {"id", "text", "mentions", *batch.absent}
-    for name in batch.table.column_names:
-        if name not in left_out:
-            column = batch.table[name].take(passages["doc"].to_arrow())
-            texts = texts.append_column(f"input_{name}" if name in texts.column_names else name, column)
-    return texts

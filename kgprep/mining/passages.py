@@ -43,7 +43,7 @@ class Budget:
 def sentences_in_passages(texts: pl.Series, budget: Budget) -> pl.DataFrame:
     """The texts' sentences, each with its `passage`, numbered through the batch.
 
-    A sentence over the budget comes as fragments, which have `is_whole` false.
+    A sentence over the budget comes as fragments, which have no `text` and `is_whole` false.
     """
     sentences = _within_budget(split_sentences(texts), budget).with_columns(
         ends_paragraph=pl.col("spaced").str.contains(r"\n\s*\n\s*$"),
@@ -77,7 +77,7 @@ def _within_budget(sentences: pl.DataFrame, budget: Budget) -> pl.DataFrame:
         .with_columns(pl.col("spaced").str.extract_all(rf"(?s).{{0,{most - 1}}}\s|.{{1,{most}}}"))
         .drop("text")
         .explode("spaced")
-        .with_columns(start=pl.col("start") + length.cum_sum().over("order") - length, text="spaced")
+        .with_columns(start=pl.col("start") + length.cum_sum().over("order") - length, text=pl.lit(""))
     )
     fragments = fragments.with_columns(end=pl.col("start") + length, size=budget.sizes(fragments["spaced"]))
     whole = sentences.filter("is_whole")
@@ -99,13 +99,13 @@ def _passage_ends(
         start, doc_stop = start[is_long], doc_stop[is_long]
         # Aim for equal shares, so that no document ends in a scrap.
         rest = before[doc_stop] - before[start]
-        share = rest / np.ceil(rest / room)
+        share = rest // ((rest + room - 1) // room)
         stop = np.minimum(
             np.searchsorted(before, before[start] + share),
             np.searchsorted(before, before[start] + room, side="right") - 1,
         )
         good_stop = last_good_stop[stop]
-        stop = np.where(before[good_stop] - before[start] >= share * 2 / 3, good_stop, stop)
+        stop = np.where(before[good_stop] - before[start] >= share * 2 // 3, good_stop, stop)
         start = np.maximum(stop, start + 1)
         closes[start - 1] = True
     return closes

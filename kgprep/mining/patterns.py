@@ -17,7 +17,7 @@ _WORK = either(
     presentation document text post guide survey editorial communication work research discussion part
     regulation directive decision act annex title dispute"""
 )
-_AMOUNT = either("to half twice one two three four five six seven eight nine ten as the.same")
+_AMOUNT = either("to half twice one two three four five six seven eight nine ten as the_same")
 
 
 def all_patterns(cues: Cues) -> list[Pattern]:

@@ -26,7 +26,8 @@ class Wording:
 
 def load_wording(user_file: Path | None, domain: str | None) -> Wording:
     files = [_WordingFile(path, domain or "") for path in (BUILT_IN, user_file) if path is not None]
-    cues, passages = Cues(), []
+    cues = Cues()
+    passages: list[Template] = []
     pairs: dict[str, list[tuple[Template, Template]]] = {}
     for file in files:
         cues = cues.extended(file.cues())
@@ -133,7 +134,7 @@ class _WordingFile:
         texts = value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) and text.strip(", ") for text in texts):
             raise self._error(f"{what} must be a list of texts", "Give one quoted, non-empty text a line.")
-        return texts
+        return list(map(str, texts))
 
     def _error(self, problem: str, remedy: str) -> KgprepError:
         return KgprepError(problem, remedy, file=str(self.path))

@@ -58,7 +58,8 @@ def split_sentences(texts: pl.Series) -> pl.DataFrame:
     trimmed = texts.str.strip_chars_start()
     indent = texts.str.len_chars() - trimmed.str.len_chars()
     pieces = (
-        pl.DataFrame({"piece": trimmed.str.split(_CUT, literal=False, inclusive=True)})
+        trimmed.to_frame("piece")
+        .select(_piece.str.split(_CUT, literal=False, inclusive=True))
         .with_row_index("doc")
         .explode("piece")
         .filter(_piece != "")
@@ -113,8 +114,8 @@ def _closes_sentence(pieces: pl.DataFrame) -> pl.Series:
         closes=is_plain | pl.col("is_last"), ends_paragraph=pl.col("ends_line") & _ends_with(r"\n\s*\n")
     )
     closes = pieces["closes"] | pieces["ends_paragraph"]
-    doubtful = (~closes).arg_true()
-    closes.scatter(doubtful, pieces[doubtful].select(_has_stop() & _stop_is_final()).to_series())
+    doubtful = pieces.with_row_index().filter(~closes).filter(_has_stop())
+    closes.scatter(doubtful["index"], doubtful.select(_stop_is_final()).to_series())
     if (pieces["ends_line"] & ~closes).any():
         closes |= _deliberate_line_breaks(pieces)
     # "1." is a list marker only where a sentence begins, and then belongs to what follows it.

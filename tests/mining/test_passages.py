@@ -132,3 +132,11 @@ def test_empty_texts_are_counted_and_other_columns_carried():
         {"id": "2#0", "doc_id": "2", "text": "Hello.", "year": 3, "input_doc_id": "x"}
     ]
     assert kgprep.mine_tasks(rows[:2]).counts["tables"]["texts"] == 0
+
+
+def test_a_large_carried_value_is_not_repeated_on_every_passage():
+    row = {"text": ARTICLE, "year": 3, "page": {"html": [ARTICLE] * 10}}
+    texts = kgprep.mine_tasks([row, row | {"page": {"html": ["<p>"]}}], max_tokens=100).to_polars()
+    assert len(texts) > 4 and set(texts["year"]) == {3}
+    assert texts.filter(doc_id="0").drop_nulls("page")["id"].to_list() == ["0#0"]
+    assert not texts.filter(doc_id="1")["page"].has_nulls()
