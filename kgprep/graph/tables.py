@@ -21,7 +21,7 @@ def named_entities(graph: Graph, ledger: Ledger) -> pl.DataFrame:
     ledger.counts["entities"] = len(entities)
     ledger.counts["entities_without_name"] = unnamed
     if unnamed and unnamed == len(entities):
-        ledger.note("no names were found for these entities, so their keys stand in; --entities gives names")
+        ledger.note("keys stand in for names; for names, give --entities a table with the ids of the triples")
     return entities.with_columns(name=readable_name())
 
 

@@ -13,53 +13,44 @@ from kgprep.readers.graphs.umls import UMLS_RELATIONS
 from kgprep.readers.graphs.wikidata import WIKIDATA_CLAIMS
 from kgprep.readers.shape import Field, Shape, column_key
 
+_DETAILS = {"name": ("name", "label"), "type": ("type", "category")}
+
 
 class TripleShape(Shape):
     def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
-        """KGX has a `relation` column too, but it is optional and `predicate` is the edge's meaning."""
         columns = list(columns)
-        is_kgx = {"subject", "predicate", "object"} <= set(map(column_key, columns))
-        return super().bind(columns, {"relation": "predicate", **named} if is_kgx else named)
+        by_key = {column_key(column): column for column in columns}
+        # KGX has a `relation` column too, but it is optional and `predicate` is the edge's meaning.
+        if {"subject", "predicate", "object"} <= by_key.keys():
+            named = {"relation": "predicate", **named}
+        bound = super().bind(columns, named)
+        # "source_name" names the head only if that is "source" or "source_id"; else it may be a database.
+        for field in bound.keys() & set(self.positional):
+            stem = column_key(bound[field]).removesuffix("id")
+            for detail, words in _DETAILS.items():
+                column = next((by_key[stem + word] for word in words if stem + word in by_key), None)
+                if column and column not in bound.values() and (field, detail) != ("relation", "type"):
+                    bound.setdefault(f"{field}_{detail}", column)
+        return bound
 
 
-def _end(name: str, words: tuple[str, ...], others: tuple[str, ...]) -> tuple[Field, ...]:
-    """One end of a triple, and the columns that may give its name and type."""
-    words = (name, *words)
-    spelled = tuple(f"{word}_{kind}" for kind in ("id", "entity", "node") for word in words)
-    return (
-        Field(name, required=True, synonyms=(*words[1:-1], *spelled, words[-1], *others)),
-        Field(
-            f"{name}_name", synonyms=tuple(f"{word}_{kind}" for word in words for kind in ("name", "label"))
-        ),
-        Field(
-            f"{name}_type",
-            synonyms=tuple(f"{word}_{kind}" for word in words for kind in ("type", "category")),
-        ),
-    )
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
 
 
-_RELATION_WORDS = (
-    "predicate",
-    "rel",
-    "relationship",
-    "relation_type",
-    "edge_type",
-    "metaedge",
-    "interaction",
-)
+_HEADS = _words("subject node1 entity1 head_id head_entity subject_id source_id source from src subj e1 h s")
+_TAILS = _words("object node2 entity2 tail_id tail_entity object_id target_id target to dst obj e2 t o")
+_RELATIONS = _words("predicate rel relationship relation_type edge_type metaedge interaction relation_id")
 
 TRIPLES = TripleShape(
     "triples",
     (
-        *_end("head", ("subject", "node1", "entity1", "source"), ("from", "src", "subj", "h", "s")),
+        Field("head", required=True, synonyms=_HEADS),
         Field(
-            "relation",
-            required=True,
-            synonyms=(*_RELATION_WORDS, "relation_id", "property", "label", "type", "pred", "r", "p"),
+            "relation", required=True, synonyms=(*_RELATIONS, *_words("property verb label type pred r p"))
         ),
-        *_end("tail", ("object", "node2", "entity2", "target"), ("to", "dst", "obj", "t", "o")),
-        Field("relation_name", synonyms=("relation_label", "predicate_label")),
-        Field("negated"),
+        Field("tail", required=True, synonyms=_TAILS),
+        *map(Field, _words("head_name head_type tail_name tail_type relation_name negated")),
     ),
     formats=(
         *RDF_FORMATS,

@@ -1,6 +1,6 @@
 """Steps that several graph formats share."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import polars as pl
@@ -57,16 +57,15 @@ def cells(
     separator: str,
     places: dict[str, int],
     layout: str,
-    optional: dict[str, int] | None = None,
+    optional: Collection[str] = (),
     after: int = 0,
 ) -> Iterator[pl.DataFrame]:
     """The `filled_lines` below line `after` of a format without quoting, with these cells."""
-    wanted = places | (optional or {})
     for lines in filled_lines(file):
         lines = lines.filter(pl.col("line") > after)
-        split = lines["text"].str.split_exact(separator, max(wanted.values())).struct.unnest()
-        rows = lines.with_columns(split.to_series(place).alias(name) for name, place in wanted.items())
-        is_whole = pl.all_horizontal(pl.col(list(places)).is_not_null())
+        split = lines["text"].str.split_exact(separator, max(places.values())).struct.unnest()
+        rows = lines.with_columns(split.to_series(place).alias(name) for name, place in places.items())
+        is_whole = pl.all_horizontal(pl.col(name for name in places if name not in optional).is_not_null())
         yield only_well_formed(file, rows, is_whole, "too few fields", layout)
 
 

@@ -1,5 +1,6 @@
 """ConceptNet's assertions: tab-separated, although the file is called .csv."""
 
+import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -20,11 +21,12 @@ def _read(file: InputFile) -> Iterator[Chunk]:
     # "/r/dbpedia/influencedBy" reads "influenced by".
     words = pl.col("relation").str.extract(r"([^/]+)/?$").str.replace_all(r"([a-z])([A-Z])", "$1 $2")
     for rows in cells(file, "\t", {"relation": 1, "head": 2, "tail": 3}, _LAYOUT):
+        rows = rows.with_columns(pl.col("head", "relation", "tail").str.strip_chars('"'))
         yield as_chunk(rows.with_columns(relation_name=words.str.to_lowercase(), **names))
 
 
 def _sniff(file: InputFile) -> bool:
-    return file.head.lstrip().startswith("/a/[/r/")
+    return bool(re.search(r'^"?/a/\[/r/', file.head, re.MULTILINE))
 
 
 CONCEPTNET = Format("conceptnet", _read, (".csv", ".tsv", ".txt"), _sniff)

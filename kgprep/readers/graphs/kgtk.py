@@ -1,9 +1,11 @@
 """KGTK edge files: a table whose values may be literals, and whose `label` edges are names."""
 
+import re
 from collections.abc import Iterator
 
 import polars as pl
 
+from kgprep.readers.delimited import read_delimited
 from kgprep.readers.file import InputFile
 from kgprep.readers.graphs.common import BECAME_NAME, LITERAL, as_chunk, cells, without
 from kgprep.readers.graphs.names import language_rank, reader_of
@@ -19,32 +21,41 @@ _LIFTED_NAMES = {
 }
 
 
-def _header(file: InputFile) -> tuple[int, list[str]]:
-    lines = enumerate(file.head.split("\n"), 1)
-    number, line = next(((n, text) for n, text in lines if text.strip() and text[0] != "#"), (1, ""))
-    return number, [name.strip().lower() for name in line.split("\t")]
-
-
 def _sniff(file: InputFile) -> bool:
-    names = set(_header(file)[1])
-    return {"node1", "node2"} <= names and bool(names & {"label", "node1;label"})
+    rows = (set(re.findall(r"\w+", line)) for line in file.head.lower().split("\n", 20)[:20])
+    return any({"node1", "label", "node2"} <= words for words in rows)
+
+
+def _columns(file: InputFile, names: list[str]) -> dict[str, str]:
+    """The column of each field that the file has."""
+    bound = file.shape.bind(names, file.reader.named)
+    lifted = {field: name for name, field in _LIFTED_NAMES.items() if name in names}
+    return {field: bound[field] for field in file.shape.positional if field in bound} | lifted
+
+
+def _rows(file: InputFile) -> Iterator[pl.DataFrame]:
+    """KGTK's own layout is split quickly, whatever its quotes; a file that was saved again is a table."""
+    names = file.head.partition("\n")[0].split("\t")
+    if file.shape.missing(columns := _columns(file, names), {}) or file.reader.delimiter:
+        for chunk in read_delimited(file):
+            table = pl.DataFrame(chunk.records)
+            yield table.select(line=pl.Series(chunk.lines, dtype=pl.Int64), **_columns(file, table.columns))
+    else:
+        file.note(f"line 1 read as the header: {' | '.join(names):.200}")
+        places = {field: names.index(column) for field, column in columns.items()}
+        yield from cells(file, "\t", places, "Separate the cells with tabs.", _LIFTED_NAMES.values(), after=1)
 
 
 def _read(file: InputFile) -> Iterator[Chunk]:
-    reader, (top, names) = reader_of(file), _header(file)
-    bound = file.shape.bind(names, reader.named)
-    if file.shape.missing(bound, reader.named):
-        raise reader.missing_columns(file.path, file.shape, names, top)
-    file.note(f"read as KGTK; line {top} read as the header: {' | '.join(names):.200}")
-    places = {field: names.index(bound[field]) for field in ("head", "relation", "tail")}
-    lifted = {field: names.index(name) for name, field in _LIFTED_NAMES.items() if name in names}
+    reader = reader_of(file)
+    file.note("read as KGTK edges")
     head, tail = pl.col("head"), pl.col("tail")
     # Where ids are numbers, a number is an id.
     is_literal = tail.str.contains(_OTHER_LITERAL) | (
         tail.str.contains(_NUMBER) & ~head.str.contains(_NUMBER)
     )
     is_label = pl.col("relation") == "label"
-    for rows in cells(file, "\t", places, "Separate node1, label and node2 with tabs.", lifted, after=top):
+    for rows in _rows(file):
         labels = rows.filter(is_label).select(
             "head", name=_text(tail), language=tail.str.extract(r"'@([\w-]+)$")
         )
@@ -56,10 +67,10 @@ def _read(file: InputFile) -> Iterator[Chunk]:
             rows = rows.with_columns(tail=_text(tail))
         else:
             rows = without(file, rows, is_literal, LITERAL)
-        rows = rows.with_columns(_text(pl.col(name).str.split("|").list.first()) for name in lifted)
-        yield as_chunk(
-            rows.rename({field: column for field, column in reader.named.items() if field in places})
+        rows = rows.with_columns(
+            _text(pl.col(name).str.split("|").list.first()) for name in rows.columns if name.endswith("_name")
         )
+        yield as_chunk(rows.rename(reader.named, strict=False))
 
 
 def _text(value: pl.Expr) -> pl.Expr:
@@ -68,4 +79,4 @@ def _text(value: pl.Expr) -> pl.Expr:
     return inner.str.replace_all(r"""\\(['"\\|])""", "$1").fill_null(value)
 
 
-KGTK = Format("kgtk", _read, (".tsv", ".kgtk", ".txt"), _sniff)
+KGTK = Format("kgtk", _read, (".tsv", ".kgtk", ".txt", ".csv"), _sniff)

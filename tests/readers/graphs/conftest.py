@@ -69,9 +69,11 @@ WIKIDATA = [
 
 SAMPLES = {
     "graph.sif": "a binds b c\nalone\nb  inhibits   c\n",
-    "graph.nt": f'<x:a> <x:r> <x:b> .\n<x:a> <{RDFS}label> "Apfel"@de .\n<x:a> <{RDFS}label> "apple"@en-GB .\n'
+    "graph.nt": f'<x:a> <x:r> <x:b> .\n<x:a> <{RDFS}label> "Apfel"@de .\n'
+    f'<x:a> <{RDFS}label> "apple"@en-GB .\n'
     f'<x:r> <{RDFS}label> "grows on" .\n<x:a> <x:weight> "5" .\n',
-    "graph.ttl": "@prefix : <http://example.org/> .\n:a a :Fruit, <http://www.w3.org/2002/07/owl#Thing> ;\n"
+    "graph.ttl": "@prefix : <http://example.org/> .\n"
+    ":a a :Fruit, <http://www.w3.org/2002/07/owl#Thing> ;\n"
     "  :on [ :near :b ] .\n",
     "graph.obo": r"""format-version: 1.2
 default-namespace: fruit
@@ -98,7 +100,8 @@ is_obsolete: true
 id: grows_on
 name: grows on
 """,
-    "kgtk.tsv": "id\tnode1\tlabel\tnode2\n1\tQ1\tP31\tQ2\n2\tQ1\tlabel\t'Köln'@de\n3\tQ1\tlabel\t'St John\\'s'@en\n"
+    "kgtk.tsv": "id\tnode1\tlabel\tnode2\n1\tQ1\tP31\tQ2\n"
+    "2\tQ1\tlabel\t'Köln'@de\n3\tQ1\tlabel\t'St John\\'s'@en\n"
     '4\tQ1\tP1\t"text"\n5\tQ1\tP2\t+12.5Q11573\n6\tQ1\tP3\t^2020-01-01T00:00:00Z/11\n7\tQ1\tP4\t\n',
     "assertions.csv": "/a/[/r/AtLocation/,/c/en/ice_cream/n/,/c/en/shop/]\t/r/AtLocation\t/c/en/ice_cream/n"
     '\t/c/en/shop\t{"weight": 1.0, "a": "b"}\n',
@@ -131,9 +134,10 @@ name: grows on
     "umls/MRREL.RRF": rrf(
         link("C2", "RO", "C1", "may_treat"), link("C1", "PAR", "C3"), link("C1", "RO", "C2", suppress="O")
     ),
-    "blink.jsonl": '{"text": " A fruit. ", "idx": "https://example.org/12", "title": "Apple", "entity": "Apple"}\n',
-    "scispacy.jsonl": '{"concept_id": "C1", "canonical_name": "Aspirin", "aliases": ["ASA"], "types": ["T121", "T109"],'
-    ' "definition": "A drug."}\n',
+    "blink.jsonl": '{"text": " A fruit. ", "idx": "https://example.org/12", "title": "Apple",'
+    ' "entity": "Apple"}\n',
+    "scispacy.jsonl": '{"concept_id": "C1", "canonical_name": "Aspirin", "aliases": ["ASA"],'
+    ' "types": ["T121", "T109"], "definition": "A drug."}\n',
 }
 
 

@@ -70,12 +70,29 @@ def test_names_and_types_beside_the_triples_yield_to_the_users_table():
     assert own.to_polars("entities").row(0) == ("1", "aspirin", "drug")
 
 
+def test_a_source_column_may_be_provenance():
+    row = {"subject": "1", "subject_label": "ASA", "predicate": "r", "object": "2", "source_type": "database"}
+    assert read([row | {"source": "PubMed"}]).to_polars("entities").row(0) == ("1", "ASA", None)
+
+
 def test_kgtk(samples):
     dataset = read(samples / "kgtk.tsv")
     assert triples(dataset) == [("Q1", "P31", "Q2")]
     assert names(dataset)["Q1"] == "St John's"
     assert dataset.counts["dropped"] == {"label used as a name": 2, "value is not an entity": 4}
     assert ("Q1", "P1", "text") in triples(read(samples / "kgtk.tsv", literals="keep"))
+
+
+def test_kgtk_saved_from_a_spreadsheet(samples):
+    lines = (samples / "kgtk.tsv").read_text("utf-8").splitlines()[:4]
+    (samples / "saved.csv").write_text("\n".join(["My edges", *lines]).replace("\t", ";"), "utf-8")
+    dataset = read(samples / "saved.csv")
+    assert (triples(dataset), names(dataset)["Q1"]) == ([("Q1", "P31", "Q2")], "St John's")
+
+
+def test_kgtk_with_names_in_columns(tmp_path):
+    (tmp_path / "cskg.tsv").write_text("node1\trelation\tnode2\tnode1;label\n1\tr\t2\tone|uno\n2\tr\t1\n")
+    assert names(read(tmp_path / "cskg.tsv")) == {"1": "one", "2": "2"}
 
 
 def test_conceptnet(samples):
