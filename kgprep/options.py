@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
+from inspect import get_annotations
 from typing import Any, Literal, Self, get_args, get_origin, get_type_hints
 
 from kgprep.errors import KgprepError, suggest
@@ -46,9 +47,7 @@ def is_repeatable(hint: Any) -> bool:
 def declared(options: type["Options"]) -> list[tuple[Field[Any], Any]]:
     """Each option with its type, the class's own before those it inherits."""
     hints = get_type_hints(options)
-    depth = {
-        name: n for n, base in enumerate(options.__mro__) for name in vars(base).get("__annotations__", ())
-    }
+    depth = {name: n for n, base in enumerate(options.__mro__) for name in get_annotations(base)}
     return [(spec, hints[spec.name]) for spec in sorted(fields(options), key=lambda spec: depth[spec.name])]
 
 

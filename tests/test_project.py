@@ -67,7 +67,7 @@ def test_the_json_schema_accepts_the_recipes_and_refuses_a_typo():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_and_examples_work(page, demo, tmp_path):
-    """`sh` and `python` blocks run in order, after `kgprep init` and `kgprep run`; `bash` blocks need more."""
+    """Runs the `sh` and `python` blocks in the demo's folder. `bash` and `py` ones need more than that."""
     text = page.read_text()
     links = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.DOTALL))
     assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,5 +1,6 @@
 """The command line, generated from the table of commands and their options classes."""
 
+import io
 import json
 import logging
 import os
@@ -19,17 +20,24 @@ from kgprep.runner.startup import tune_own_process
 from kgprep.version import __version__
 
 _USER_ERROR, _INTERRUPTED = 2, 130
+# Their errors mean a wrong address or missing credentials, which the user can mend.
+_REMOTE_CLIENTS = ("aiohttp", "botocore", "httpx2", "huggingface_hub")
 
 
 def main() -> None:
     # No stage multiplies matrices with numpy, and OpenBLAS's idle threads spin while kgprep starts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("kgprep")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
         build_app(sys.argv[1:])(prog_name="kgprep")
-    except (KgprepError, OSError) as error:
+    except Exception as error:
+        is_remote = type(error).__module__.partition(".")[0] in _REMOTE_CLIENTS
+        if not (is_remote or isinstance(error, KgprepError | OSError)):
+            raise
         print(f"kgprep: error: {error}", file=sys.stderr)
         sys.exit(_USER_ERROR)
 

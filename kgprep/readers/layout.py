@@ -67,7 +67,9 @@ def _named_header(file: InputFile, rows: list[Row]) -> Layout | None:
             return None  # whole rows come first, so this one is data too
         if len(row) == 1 and above and _filled(rows[index - 1]):
             return None  # a line of text that happens to be a column's name
-        return Layout(_unique(row), index + 1, index, (2, len(bound), len(row)))
+        # A separator at the end of every line is not another column.
+        width = max(n for other in rows[index:] for n, cell in enumerate(other, 1) if cell.strip())
+        return Layout(_unique(row[:width]), index + 1, index, (2, len(bound), len(row)))
     return None
 
 

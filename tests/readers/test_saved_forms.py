@@ -114,6 +114,7 @@ FORMS = {
     "header.csv": lambda rows: delimited(
         [row[::-1] for row in cells(rows, lambda name: f" {name.title()} ")]
     ),
+    "trailing.csv": lambda rows: delimited([[*row, ""] for row in cells(rows)]),
     "sheet.xlsx": workbook,
     "table.parquet": parquet,
     "stream.arrow": lambda rows: arrow(rows, pa.ipc.new_stream),
