@@ -1,0 +1,137 @@
+"""Tables as dictionaries of numpy arrays, and the few operations on them that linking needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kgprep.text.tokens import Array
+
+Columns = dict[str, Array]
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+def take(table: Columns, rows: Array) -> Columns:
+    picked = np.flatnonzero(rows) if rows.dtype == bool else rows
+    return {name: column.take(picked, axis=0) for name, column in table.items()}
+
+
+def concat(tables: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def mix(first: Array, second: Array | int) -> Array:
+    """A 64-bit hash of each ordered pair."""
+    mixed = (first.astype(np.uint64, copy=False) + _ODD) * _ODD
+    mixed ^= mixed >> _HALF
+    mixed += np.asarray(second).astype(np.uint64, copy=False)
+    mixed *= _ODD
+    return mixed
+
+
+def pack(high: Array, low: Array) -> Array:
+    """Pairs of 32-bit numbers as single numbers that sort like the pairs."""
+    return high.astype(np.int64) << 32 | low
+
+
+def expand(start: Array, end: Array) -> tuple[Array, Array]:
+    """Every position of every range, after the number of its range."""
+    sizes = np.maximum(end - start, 0)
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (start - np.cumsum(sizes) + sizes).take(owner)
+
+
+def members(offsets: Array, groups: Array) -> tuple[Array, Array]:
+    """`expand` over the chosen groups of a list column."""
+    return expand(offsets.take(groups), offsets.take(groups + 1))
+
+
+def offsets_of(sorted_groups: Array, count: int) -> Array:
+    return np.concatenate([[0], np.cumsum(np.bincount(sorted_groups, minlength=count))])
+
+
+def join(keys: Array, sorted_keys: Array) -> tuple[Array, Array]:
+    """All pairs of positions that hold equal keys."""
+    return expand(np.searchsorted(sorted_keys, keys), np.searchsorted(sorted_keys, keys, side="right"))
+
+
+def look_up(keys: Array, sorted_keys: Array, values: Array, default: float = 0) -> Array:
+    if not len(sorted_keys):
+        return np.full((len(keys), *values.shape[1:]), default, values.dtype)
+    at = np.searchsorted(sorted_keys, keys).clip(max=len(sorted_keys) - 1)
+    found = values.take(at, axis=0)
+    found[sorted_keys.take(at) != keys] = default
+    return found
+
+
+def contains(sorted_keys: Array, keys: Array) -> Array:
+    if not len(sorted_keys):
+        return np.zeros(len(keys), bool)
+    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
+
+
+def distinct(keys: Array) -> Array:
+    """Sorted and without repeats; several times faster than `np.unique`."""
+    ordered = np.sort(keys)
+    return ordered[run_starts(ordered)]
+
+
+def run_starts(values: Array) -> Array:
+    """Whether each value differs from the one before."""
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """For each key the number of its group in sorted order, and for each group one of its positions."""
+    order = np.argsort(keys)
+    starts = run_starts(keys.take(order))
+    group = np.empty(len(keys), np.intp)
+    group[order] = np.cumsum(starts) - 1
+    return group, order[starts]
+
+
+def group_sum(groups: Array, values: Array, count: int) -> Array:
+    if values.dtype != np.uint64:
+        return np.bincount(groups, values, count).astype(float, copy=False)
+    sums = np.zeros(count, np.uint64)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def group_max(groups: Array, values: Array, count: int, floor: float = 0) -> Array:
+    highest = np.full(count, floor, float)
+    np.maximum.at(highest, groups, values.astype(float, copy=False))
+    return highest
+
+
+def best_first(groups: Array, scores: Array, limit: int) -> Array:
+    """The positions of each group's highest scores, by group and then falling. Ties keep their order."""
+    # Rounding hides the last bits, which may depend on the order of a sum.
+    falling = (1 << 30) - np.rint(scores * 1e6).astype(np.int64)
+    order = np.argsort(pack(groups, falling), kind="stable")
+    position = np.arange(len(order))
+    rank = position - np.maximum.accumulate(position * run_starts(groups.take(order)))
+    return order[rank < limit]
+
+
+def bit_set(hashes: Array, size: int) -> Array:
+    """A Bloom filter of `size` bytes, a power of two. Both bits of a hash lie in one byte."""
+    bits = np.zeros(size, np.uint8)
+    np.bitwise_or.at(bits, *_bit_places(hashes, size))
+    return bits
+
+
+def may_hold(bits: Array, hashes: Array) -> Array:
+    byte, mask = _bit_places(hashes, len(bits))
+    return bits.take(byte) & mask == mask
+
+
+_MASKS = np.array([1 << n % 8 | 1 << n // 8 % 8 for n in range(256)], np.uint8)
+
+
+def _bit_places(hashes: Array, size: int) -> tuple[Array, Array]:
+    byte = (hashes >> np.uint64(65 - size.bit_length())).view(np.int64)
+    return byte, _MASKS.take((hashes >> np.uint64(24)).astype(np.uint8))

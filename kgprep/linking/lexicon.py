@@ -1,0 +1,118 @@
+"""Aliases, filed under a key that ignores case, endings and word order.
+
+A key is the sum of the hashes of a phrase's roots, so the key of any stretch of text is a running sum and
+leaving a word out is a subtraction.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from kgprep.linking import arrays
+from kgprep.linking.arrays import Columns
+from kgprep.linking.fuzzy import fuzzy_tables
+from kgprep.linking.words import Text, text_hash
+from kgprep.text.tokens import Array
+
+NAME, ALIAS, LEARNED, UNQUALIFIED, INITIALS, SHORTENED = range(6)
+
+_COMPARED = ("key", "stems", "folded", "cased", "marks", "acronym", "lower", "loose_end")
+_ANY_ORDER_ROOTS = 6  # longer aliases are found only in their own order
+_GENERIC_SHARE, _GENERIC_LEAST = 0.002, 10
+_RARE_ZIPF = 3.0
+
+
+def build_lexicon(text: Text, entity: Array, kind: Array, filter_bytes: int | None = None) -> Columns:
+    """`text` holds one alias a row. The `alias_` arrays are sorted by key and the `root_` arrays by hash."""
+    occurrences, spellings = text.roots
+    hashes = np.array([text_hash(root) for root in spellings.to_pylist()], np.uint64)
+    order = np.argsort(hashes)
+    hashes, spellings = hashes[order], spellings.take(order)
+    row, root = occurrences["row"], np.argsort(order)[occurrences["root"]]
+
+    in_entities = arrays.distinct(arrays.pack(root, entity[row])) >> 32
+    spread = np.bincount(in_entities, minlength=len(hashes))
+    entities = len(arrays.distinct(entity))
+    weight = root_weights(spread, entities)
+
+    phrases = text.phrases
+    aliases = {name: phrases[name] for name in _COMPARED}
+    aliases |= {"entity": entity.astype(np.int32), "kind": kind.astype(np.uint8)}
+    aliases |= {"cover": np.ones(len(entity), np.float32), "source": np.arange(len(entity), dtype=np.int32)}
+    generic = spread >= max(_GENERIC_LEAST, _GENERIC_SHARE * entities)
+    shortened = _shortened(aliases, occurrences | {"root": root}, hashes, weight, generic)
+    aliases = arrays.concat([arrays.take(aliases, phrases["key"] != 0), shortened])
+    aliases = arrays.take(aliases, np.argsort(aliases["key"], kind="stable"))
+
+    size = filter_bytes or 1 << max(17, int(3 * len(aliases["key"])).bit_length())
+    offsets = arrays.offsets_of(row, len(entity))
+    lexicon = {f"alias_{name}": column for name, column in aliases.items()} | {
+        "root_hash": hashes,
+        "root_spread": spread.astype(np.int32),
+        "root_weight": weight.astype(np.float32),
+        "source_offsets": offsets,
+        "source_roots": root.astype(np.int32),
+        "key_filter": arrays.bit_set(aliases["key"], size),
+        "pair_filter": arrays.bit_set(_neighbours(row, hashes[root], offsets), size),
+    }
+    return lexicon | fuzzy_tables(lexicon, spellings, kind < UNQUALIFIED)
+
+
+def root_weights(spread: Array, entities: int) -> Array:
+    """Inverse document frequency, scaled so that a root of a single entity weighs about 1."""
+    return np.log((entities + 10) / (spread + 0.5)) / np.log((entities + 10) / 1.5)
+
+
+def _shortened(aliases: Columns, roots: Columns, hashes: Array, weight: Array, generic: Array) -> Columns:
+    """Aliases without one generic word: "Lesch-Nyhan" for "Lesch-Nyhan syndrome"."""
+    row, root, count = roots["row"], roots["root"], len(aliases["key"])
+    size = np.bincount(row, minlength=count)[row]
+    rare = (roots["zipf"] < _RARE_ZIPF) & ~generic[root]
+    still_specific = (size > 2) | (np.bincount(row, rare, count)[row] > rare)
+    is_word = roots["is_word"] & (aliases["kind"][row] < UNQUALIFIED) & ~aliases["acronym"][row]
+    dropped = np.flatnonzero(generic[root] & is_word & still_specific & (size <= _ANY_ORDER_ROOTS))
+    total = np.bincount(row, weight[root], count)
+    shortened = arrays.take(aliases, row[dropped])
+    shortened["key"] -= hashes[root[dropped]]
+    shortened["cover"] = (1 - weight[root[dropped]] / total[row[dropped]]).astype(np.float32)
+    shortened["kind"][:] = SHORTENED
+    shortened["loose_end"][:] = False
+    return arrays.take(shortened, arrays.numbered(arrays.mix(shortened["key"], shortened["entity"]))[1])
+
+
+def _neighbours(row: Array, hashes: Array, offsets: Array) -> Array:
+    """The sums of the pairs of roots that may stand side by side in a mention."""
+    position = np.arange(len(row))
+    short = np.diff(offsets)[row] <= _ANY_ORDER_ROOTS
+    left, right = arrays.expand(
+        position + 1, np.minimum(offsets[row + 1], np.where(short, len(row), position + 2))
+    )
+    return hashes[left] + hashes[right]
+
+
+def alias_texts(entities: pa.Table, proper: Array) -> tuple[pa.Array, Array, Array]:
+    """Every way to write each entity, with the entity and the kind of each."""
+    import polars as pl
+
+    table = pl.DataFrame(entities.select(["name", "aliases", "prior"])).with_row_index("entity")
+    names = table.select("entity", text="name", kind=NAME)
+    given = pl.concat(
+        [names, table.select("entity", text="aliases", kind=ALIAS).explode("text")]
+    ).drop_nulls()
+    text = pl.col("text")
+    unqualified = given.filter(text.str.contains(r"\w\w \([^()]*\)$")).with_columns(
+        text.str.replace(r" \([^()]*\)$", ""), kind=UNQUALIFIED
+    )
+    initials = (
+        table.filter(pl.Series(proper), pl.col("name").str.contains(r"^[A-Z][a-z]+(?:(?: of| and| the)* [A-Z][a-z]+){1,3}$"))
+        .sort("prior", descending=True, nulls_last=True, maintain_order=True)
+        .select("entity", text=pl.col("name").str.replace_all("[^A-Z]", ""), kind=INITIALS)
+        .filter(pl.int_range(pl.len()).over("text") < 5)
+    )  # fmt: skip
+    written = pl.concat([given, unqualified, initials])
+    short = written.filter(text.str.contains("^[A-Z]{2,4}$"), pl.Series(proper).gather(written["entity"]))
+    written = pl.concat([written, short.with_columns(text.str.replace_all("(.)", "${1}."))])
+    return (
+        written["text"].to_arrow(),
+        written["entity"].to_numpy().astype(np.int32),
+        written["kind"].to_numpy(),
+    )

@@ -1,0 +1,175 @@
+"""BLINK's two stages (Wu et al. 2020), for the mentions that the fast tier is unsure of.
+
+A bi-encoder adds the nearest entities to a mention's candidates, and a cross-encoder reads each with the
+mention in its context. A small ranker joins their scores with the fast tier's.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+import transformers
+
+from kgprep.errors import KgprepError
+from kgprep.linking import arrays
+from kgprep.linking.arrays import Columns
+from kgprep.linking.features import Choices
+from kgprep.linking.knowledge import Knowledge
+from kgprep.linking.ranker import choose_ranker, probabilities
+from kgprep.linking.spans import LITERAL
+from kgprep.linking.words import Text
+from kgprep.text.tokens import Array
+
+_KEPT, _RETRIEVED = 5, 4
+_LEAST_DETECTED = 0.1  # a proposed span below this is surely no mention
+_CONTEXT_TOKENS, _MOST_TOKENS = 8, 96
+_BATCH, _BLOCK = 128, 1 << 14
+_SCALE = 400  # unit vectors as 8-bit integers, whose products are exact in any order
+
+
+class _Model:
+    def __init__(self, name: str, kind: Any) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+            model = kind.from_pretrained(name)
+        except (OSError, ValueError) as error:
+            remedy = "Give a Hugging Face model's name or folder."
+            raise KgprepError(
+                f"cannot load the model '{name}': {str(error).splitlines()[0]}", remedy
+            ) from None
+        self.model = model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+
+    @torch.inference_mode()
+    def _run(self, *texts: list[str]) -> tuple[Any, Any]:
+        inputs = self.tokenizer(
+            *texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
+        )
+        inputs = inputs.to(self.model.device)
+        return self.model(**inputs), inputs["attention_mask"]
+
+    def embed(self, texts: list[str]) -> Array:
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        vectors = np.zeros((len(texts), self.model.config.hidden_size), np.int8)
+        for start in range(0, len(texts), _BATCH):
+            rows = order[start : start + _BATCH]
+            output, mask = self._run([texts[row] for row in rows])
+            mean = torch.nn.functional.normalize((output.last_hidden_state * mask[..., None]).sum(1).float())
+            vectors[rows] = (mean * _SCALE).round().clamp(-127, 127).cpu().numpy()
+        return vectors
+
+    def judge(self, questions: list[str], answers: list[str]) -> Array:
+        batches = (slice(start, start + _BATCH) for start in range(0, len(questions), _BATCH))
+        logits = [self._run(questions[rows], answers[rows])[0].logits[:, -1] for rows in batches]
+        return torch.cat(logits).float().cpu().numpy()
+
+
+def _entity_texts(entities: pa.Table) -> list[str]:
+    pairs = zip(entities["name"].to_pylist(), entities["description"].to_pylist(), strict=True)
+    return [f"{name}: {description}" if description else name for name, description in pairs]
+
+
+def embed_entities(entities: pa.Table, model: str) -> Columns:
+    return {"vectors": _Model(model, transformers.AutoModel).embed(_entity_texts(entities))}
+
+
+class NeuralTier:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        allowed: Array,
+        bi_encoder: str | None,
+        cross_encoder: str | None,
+        unsure_below: float,
+    ) -> None:
+        self.knowledge, self.allowed, self.unsure_below = knowledge, np.flatnonzero(allowed), unsure_below
+        self.bi = _Model(bi_encoder, transformers.AutoModel) if bi_encoder else None
+        self.cross = (
+            _Model(cross_encoder, transformers.AutoModelForSequenceClassification) if cross_encoder else None
+        )
+
+    def rerank(self, text: Text, choices: Choices, chance: Array, given: bool) -> tuple[Columns, Array]:
+        rows, features = self.describe(text, choices, chance, given)
+        if not len(rows["span"]):
+            return choices.rows, chance
+        scores = choose_ranker("neural", {}).scores([(features, np.arange(len(rows["span"])))])
+        revised = probabilities(scores, rows["span"], len(choices.spans["row"]))
+        sure = ~np.isin(choices.rows["span"], rows["span"])
+        return arrays.concat([arrays.take(choices.rows, sure), rows]), np.append(chance[sure], revised)
+
+    def describe(self, text: Text, choices: Choices, chance: Array, given: bool) -> tuple[Columns, Columns]:
+        """The candidates of the unsure mentions, sorted by span, and their features."""
+        spans, count = choices.spans, len(choices.spans["row"])
+        top = arrays.group_max(choices.rows["span"], chance, count)
+        is_unsure = (top < self.unsure_below) & (given | (top >= _LEAST_DETECTED))
+        unsure = np.flatnonzero(is_unsure)
+        best = arrays.best_first(choices.rows["span"], chance, _KEPT)
+        rows = arrays.take(choices.rows | {"chance": chance}, best[is_unsure[choices.rows["span"][best]]])
+        # An abbreviation is looked up by its long form.
+        query, first = spans["surface"].copy(), arrays.run_starts(rows["span"])
+        query[rows["span"][first]] = rows["query"][first]
+        phrases = dict(zip(unsure.tolist(), choices.strings.take(query[unsure]).to_pylist(), strict=True))
+        found: Columns = {}
+        if self.bi and len(unsure):
+            parts = [
+                self.bi.embed([phrases[n] for n in unsure[part]])
+                for part in _by_document(spans["row"][unsure])
+            ]
+            vectors = np.concatenate(parts).astype(np.float32)
+            if given:
+                rows = self._with_nearest(rows, unsure, query, vectors)
+            stored = self.knowledge.embeddings["vectors"][rows["entity"]]
+            found["cosine"] = (
+                (vectors[np.searchsorted(unsure, rows["span"])] * stored).sum(axis=1) * 4 / _SCALE**2
+            )
+        if self.cross and len(rows["span"]):
+            found["cross"] = self._judge(text, spans, rows, phrases) / 4
+        span, fast = rows["span"], rows.pop("chance")
+        # Only differences count, since models differ in their scales.
+        features = {
+            f"{name}_behind": arrays.group_max(span, x, count, -np.inf)[span] - x for name, x in found.items()
+        }
+        none = (1 - arrays.group_sum(span, fast, count)[span]).clip(1e-3)
+        return rows, features | {"fast": np.log(fast.clip(1e-3) / none), "retrieved": fast == 0}
+
+    def _with_nearest(self, rows: Columns, unsure: Array, query: Array, vectors: Array) -> Columns:
+        stored, count = self.knowledge.embeddings["vectors"], len(unsure)
+        cosine, entity = np.zeros((count, 0)), np.zeros((count, 0), int)
+        for start in range(0, len(self.allowed), _BLOCK):
+            block = self.allowed[start : start + _BLOCK]
+            # Ties go to the earlier entity.
+            cosine = np.hstack([cosine, vectors @ stored[block].T.astype(np.float32) - block / len(stored)])
+            entity = np.hstack([entity, np.broadcast_to(block, (count, len(block)))])
+            best = np.argpartition(-cosine, min(_RETRIEVED, cosine.shape[1]) - 1, axis=1)[:, :_RETRIEVED]
+            cosine, entity = (np.take_along_axis(values, best, axis=1) for values in (cosine, entity))
+        span = np.repeat(unsure, entity.shape[1])
+        added = {"span": span, "entity": entity.ravel(), "query": query[span], "how": span * 0 + LITERAL}
+        rows = arrays.concat([rows, added | {"fit": span * 0.0, "chance": span * 0.0}])
+        group, _ = arrays.numbered(arrays.pack(rows["span"], rows["entity"]))
+        return arrays.take(rows, arrays.best_first(group, rows["chance"], 1))
+
+    def _judge(self, text: Text, spans: Columns, rows: Columns, phrases: dict[int, str]) -> Array:
+        assert self.cross
+        tokens, own = text.tokens, arrays.take(spans, rows["span"])
+        bounds = np.append(tokens.start, len(tokens.data))
+        low = np.maximum(bounds[(own["first"] - _CONTEXT_TOKENS).clip(0)], tokens.row_start[own["row"]])
+        high = np.minimum(
+            bounds.take(own["last"] + 1 + _CONTEXT_TOKENS, mode="clip"), tokens.row_start[own["row"] + 1] - 1
+        )
+        contexts = tokens.slices(np.minimum(low, own["start"]), high).to_pylist()
+        questions = [
+            f"{phrases[span]} ({context})"
+            for span, context in zip(rows["span"].tolist(), contexts, strict=True)
+        ]
+        answers = _entity_texts(self.knowledge.entities.take(rows["entity"]))
+        return np.concatenate(
+            [self.cross.judge(questions[part], answers[part]) for part in _by_document(own["row"])]
+        )
+
+
+def _by_document(row: Array) -> list[slice]:
+    """A model's last bits depend on its batch, so a batch never spans documents."""
+    return [slice(*ends) for ends in pairwise([*np.flatnonzero(arrays.run_starts(row)), len(row)])]

@@ -1,0 +1,140 @@
+"""Reading what linking starts from: knowledge bases, gold annotations and given spans."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgprep.errors import KgprepError, suggest
+from kgprep.linking import arrays
+from kgprep.linking.arrays import Columns
+from kgprep.linking.schemas import ENTITIES
+from kgprep.linking.training import Gold
+from kgprep.paths import is_path
+from kgprep.readers.batch import Batch
+from kgprep.readers.blink import GOLD
+from kgprep.readers.kb import KB
+from kgprep.readers.reader import Reader
+from kgprep.runner.job import BadRow
+from kgprep.store.dataset import Dataset
+from kgprep.text.tokens import Array
+
+
+def listed(source: Any) -> list[Any]:
+    """Several sources one by one. A list of records is one source."""
+    several = isinstance(source, list | tuple) and source and not isinstance(source[0], dict)
+    return list(source) if several else [source]
+
+
+def read_entities(reader: Reader, source: Any) -> pa.Table:
+    """An id may stand once in each file; rows of different files that share it are merged."""
+    batches = [reader.table(part, KB) for part in listed(source)]
+    tables = [_checked(reader, batch).select(ENTITIES.names).cast(ENTITIES) for batch in batches]
+    entities = pa.concat_tables(tables)
+    if len(pc.unique(entities["id"])) < len(entities):
+        entities = _merged(entities)
+    names = [entities["name"], pc.list_flatten(entities["aliases"])]
+    if not any(pc.any(pc.match_substring_regex(column, r"\pL")).as_py() for column in names):
+        file = source if is_path(source) or isinstance(source, Dataset) else None
+        remedy = (
+            f"Give rows with an id and a name in words; {reader.columns_flag} name=COLUMN picks the column."
+        )
+        raise KgprepError("the knowledge base has no usable names", remedy, file)
+    return entities
+
+
+def _checked(reader: Reader, batch: Batch) -> pa.Table:
+    table, bad = batch.table, {}
+    if not len(table):
+        return table
+    ids, files = (
+        pc.dictionary_encode(c.cast(pa.string()).combine_chunks())
+        for c in (table["id"], batch.places["file"])
+    )
+    _, first, group = np.unique(arrays.pack(files.indices.to_numpy(), ids.indices.to_numpy()), True, True)
+    for row in np.flatnonzero(first[group] != np.arange(len(table))).tolist():
+        detail = f"the id '{table['id'][row]}' is already used on line {batch.place(first[group[row]])[1]}"
+        bad[row] = "duplicate id", "Give each entity one row, with its other names under aliases.", detail
+    prior = table["prior"].fill_null(0).to_numpy()
+    for row in np.flatnonzero(~np.isfinite(prior) | (prior < 0)).tolist():
+        bad[row] = "bad prior", "Give a count of zero or more.", f"the prior cannot be {prior[row]}"
+    for row, (reason, remedy, detail) in sorted(bad.items()):
+        reader.reject(*batch.place(row), reason, remedy, table.slice(row, 1).to_pylist()[0], detail)
+    return table.filter(~np.isin(np.arange(len(table)), list(bad))) if bad else table
+
+
+def _merged(entities: pa.Table) -> pa.Table:
+    import polars as pl
+
+    names = pl.concat_list("name", pl.col("aliases").fill_null([]))
+    merged = (
+        pl.DataFrame(entities)
+        .group_by("id", maintain_order=True)
+        .agg(
+            pl.col("name", "description", "type").drop_nulls().first(),
+            pl.col("prior").max(),
+            pl.col("alt_ids").explode().drop_nulls().unique(maintain_order=True),
+            aliases=names.explode().drop_nulls().unique(maintain_order=True).slice(1),
+        )
+    )
+    return merged.select(ENTITIES.names).to_arrow().cast(ENTITIES)
+
+
+def check_types(entities: pa.Table, types: tuple[str, ...]) -> None:
+    known = pc.unique(entities["type"]).drop_null().to_pylist() if types else []
+    for kind in types:
+        if kind.lower() not in map(str.lower, known):
+            remedy = suggest(kind, known[:200]) if known else "Leave --types out, or add a type column."
+            raise KgprepError(f"no entity of the knowledge base has the type '{kind}'", remedy)
+
+
+def flatten_spans(table: pa.Table) -> tuple[Columns, pa.Array, list[BadRow]]:
+    """The `row`, `start` and `end` of all mentions, the mentions themselves, and the rows with a bad one."""
+    lists = table["mentions"].combine_chunks()
+    mentions, row = pc.list_flatten(lists), pc.list_parent_indices(lists).to_numpy()
+    start, end = (pc.struct_field(mentions, side).fill_null(-1).to_numpy() for side in ("start", "end"))
+    length = pc.utf8_length(table["text"]).to_numpy()[row]
+    remedy = "Give start and end as code point offsets into the text, the end exclusive."
+    bad = {
+        int(row[n]): f"the span {start[n]}-{end[n]} is not inside the text of {length[n]} characters"
+        for n in np.flatnonzero((start < 0) | (end <= start) | (end > length))[::-1]
+    }
+    rows = [BadRow(n, "span outside the text", remedy, detail) for n, detail in sorted(bad.items())]
+    return {"row": row, "start": start, "end": end}, mentions, rows
+
+
+def without_rows(table: pa.Table, bad: list[BadRow]) -> pa.Table:
+    return table.filter(~np.isin(np.arange(len(table)), [entry.row for entry in bad])) if bad else table
+
+
+def read_gold(reader: Reader, source: Any) -> pa.Table:
+    batch = reader.table(source, GOLD)
+    bad = flatten_spans(batch.table)[2]
+    for entry in bad:
+        record = batch.table.slice(entry.row, 1).to_pylist()[0]
+        reader.reject(*batch.place(entry.row), entry.reason, entry.remedy, record, entry.detail)
+    return without_rows(batch.table, bad).select(["id", "text", "mentions"])
+
+
+def resolve_gold(table: pa.Table, entities: pa.Table) -> Gold:
+    """Gold ids as rows of the knowledge base: an entity answers to its id and to its `alt_ids`."""
+    spans, mentions, _ = flatten_spans(table)
+    lists = pc.struct_field(mentions, "entity_ids")
+    owner, entity = _entities_of(pc.list_flatten(lists), entities)
+    owner = pc.list_parent_indices(lists).to_numpy()[owner]
+    unknown = np.setdiff1d(np.arange(len(mentions)), owner)
+    owner, entity = np.append(owner, unknown), np.append(entity, np.full(len(unknown), -1))
+    order = np.argsort(owner, kind="stable")
+    return Gold(table["text"].combine_chunks(), arrays.take(spans, owner[order]) | {"entity": entity[order]})
+
+
+def _entities_of(ids: pa.Array, entities: pa.Table) -> tuple[Array, Array]:
+    alternatives = entities["alt_ids"].combine_chunks()
+    names = pa.concat_arrays([entities["id"].combine_chunks(), pc.list_flatten(alternatives)])
+    entity = np.append(np.arange(len(entities)), pc.list_parent_indices(alternatives).to_numpy())
+    wanted = pc.unique(ids)
+    code = pc.index_in(names, wanted).fill_null(-1).to_numpy()
+    order = np.argsort(code, kind="stable")
+    owner, match = arrays.join(pc.index_in(ids, wanted).to_numpy(), code[order])
+    return owner, entity[order[match]]

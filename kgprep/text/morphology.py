@@ -1,0 +1,98 @@
+"""Three ever looser forms of an English word: folded, stem and roots."""
+
+import re
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma "
+)
+_GREEK_NAMES += "sigma tau upsilon phi chi psi omega"
+_GREEK = {chr(ord("α") + n): name for n, name in enumerate(_GREEK_NAMES.split())}
+_UNACCENTED = {
+    **dict.fromkeys(range(0x300, 0x370)),
+    **str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}),
+}
+_BRITISH = re.compile(r"(?<!^d)[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)")
+_PLURAL = re.compile(
+    r"(?<=...)(?:(ies)|(?:(?<=..os)|(?<=lys))(es)|(?:(?<=ss|sh|us)|(?<=x)|(?<=tch))es|(?<![siu])s|(?<=a)e)$"
+)
+# Read backwards, so that one anchored match finds the longest ending.
+_ENDINGS = (
+    "ically ical ic ial al ous ive ion ed ing ity ency ence ent ancy ance ant ary ar ism osis otic ish ese "
+    "ian ia ium ey is us um y a e i o"
+)
+_ENDING = re.compile(
+    "(?:" + "|".join(sorted((e[::-1] for e in _ENDINGS.split()), key=len, reverse=True)) + ")(?=....)"
+)
+_SHORTEST_PART = 4
+
+
+def fold(word: str) -> str:
+    """Without case and accents, and with a lone Greek letter spelled out."""
+    if word.isascii():
+        return word.lower()
+    folded = unicodedata.normalize("NFKD", word).casefold().translate(_UNACCENTED)
+    return _GREEK.get(folded, folded)
+
+
+def stem(folded: str) -> str:
+    """The singular, in American spelling."""
+    if "ae" in folded or "oe" in folded or "our" in folded:
+        folded = _BRITISH.sub("", folded)
+    folded = folded.replace("sulph", "sulf").replace("isation", "ization")
+    if folded.endswith(("s", "ae")) and (plural := _PLURAL.search(folded)):
+        return folded[: plural.start()] + ("y" if plural[1] else "is" if plural[2] else "")
+    return folded
+
+
+def roots(stemmed: str) -> tuple[str, ...]:
+    """What a word shares with its derivations and synonyms; a compound has several roots."""
+    whole, starts, ends, compound = _families()
+    if stemmed in whole:
+        return whole[stemmed]
+    if parts := compound.match(stemmed):
+        start, rest = parts[0], stemmed[parts.end() :]
+        return starts[start] + (ends.get(rest) or roots(rest))
+    return (_without_endings(stemmed),)
+
+
+def _without_endings(word: str) -> str:
+    backwards = (word[:-1] if word.endswith("an") and len(word) > 4 else word)[::-1]
+    for _ in range(2):
+        if not (ending := _ENDING.match(backwards)):
+            break
+        backwards = backwards[ending.end() :]
+    root = backwards[::-1]
+    # epileptic and epilepsy, dysplastic and dysplasia
+    return root[:-2] + "s" if root.endswith("ast") else root[:-1] + "s" if root.endswith("ept") else root
+
+
+Meanings = dict[str, tuple[str, ...]]
+
+
+@cache
+def _families() -> tuple[Meanings, Meanings, Meanings, re.Pattern[str]]:
+    whole: Meanings = {}
+    starts: Meanings = {}
+    ends: Meanings = {}
+    for line in _data_lines("word_families.txt"):
+        meaning, words = (side.split() for side in line.split("="))
+        shared = tuple(_without_endings(stem(word)) for word in meaning)
+        for word in words:
+            table = starts if word.endswith("-") else ends if word.startswith("-") else whole
+            table[stem(word.strip("-"))] = shared
+    return whole, starts, ends, re.compile(f"(?:{'|'.join(starts)})(?=.{{{_SHORTEST_PART}}})")
+
+
+@cache
+def capital_shares() -> dict[str, float]:
+    """For common words, the share of their uses that start with a capital: 0.9 for paris, 0.1 for pain."""
+    lines = (line.split() for line in _data_lines("capitals.txt"))
+    return {word: share for band, *words in lines for share in [float(band)] for word in words}
+
+
+def _data_lines(name: str) -> list[str]:
+    lines = files("kgprep.text").joinpath(name).read_text("utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
