@@ -98,7 +98,9 @@ def _between_phrases(cues: Cues) -> Pattern:
     caused_by = rf"(?:is|are|was|were) {_DEGREE}{any_of(predicates)}|{_DEGREE}{any_of(cues.cause_verbs)}"
     is_full_subject = (
         ~FIRST.str.contains(rf"(?:^| ){_PATHWAY}$")
-        & ~FIRST.str.contains(r"[,;:]|--|ly$| th(?:ese|is|em)$|^(?:An average|The cause|The reason) ")
+        & ~FIRST.str.contains(
+            r"[,;:]|--|ly$| th(?:ese|is|em)$|^(?:An average|The (?:cause|reason|remain[a-z]+|rest|balance))"
+        )
         & ~grammar.has_inner_clause(FIRST)
         & ~grammar.starts_with_word(FIRST, _VAGUE_SUBJECT)
         # A level, such as "the tax rate", is not an effect; a change in it is.

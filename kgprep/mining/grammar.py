@@ -140,15 +140,18 @@ def has_inner_clause(text: pl.Expr) -> pl.Expr:
 def is_plain(clause: pl.Expr) -> pl.Expr:
     """Whether a cue after this clause is said of all of it, and is neither denied nor only supposed."""
     denied = r"^(?:No|Few|Never|There [a-z]+ no) | (?:did|does|do|shall|should|must|may)(?: not|n['’]t) "
-    added_on = r"[;:]|, (?:[a-z]+ing|[a-z]+ed (?:[a-z]+ly )?by) | offset "
+    added_on = r"[;:]|, (?:[a-z]+ing|[a-z]+ed (?:[a-z]+ly )?by) | offset | (?:flat|unchanged) "
     # In "X may be partly due to" and "X is thought due to", the cue is the predicate.
     unfinished = (
         r" (?:(?:is|are|was|were|be|been|and|or)(?: (?:[a-z]+ly|also|all|not|most|more|often|in part))*"
         r"(?: (?:thought|considered|believed|presumed|deemed))?|possibly|perhaps|presumably|likely|apparently"
-        r"|especially|particularly|most|driven),?$"
+        r"|especially|particularly|in particular|notably|most|driven),?$"
     )
+    # "In children referred because of ...": the sentence's own verb is still to come.
+    is_opening = starts_with_word(clause, "in|for|among|of|as") & ~clause.str.contains(f",| {_AUXILIARY} ")
     return ~(
-        has_inner_clause(clause)
+        is_opening
+        | has_inner_clause(clause)
         | clause.str.contains(f"{denied}|{added_on}")
         | clause.str.contains(unfinished)
     )
@@ -163,6 +166,7 @@ def is_noun_phrase(text: pl.Expr) -> pl.Expr:
     )
     return (
         ~head.str.contains(verb)
+        & ~text.str.contains(", that ", literal=True)
         & ~starts_with_word(text, rf"{PRONOUN}|{_SUBORDINATOR}|how|what|why|to|in|on|at|for|by|with|as")
         & ~text.str.contains(r"^(?i-u:this|that|these|those|such|them|both)(?: [^ ]+){0,2}$")
     )

@@ -99,7 +99,7 @@ class WordFinder:
 
 
 def find_phrases(sentences: pl.DataFrame, phrases: pl.Series) -> pl.DataFrame:
-    """The same for a user's list, whose entries may be several words and match in either case."""
+    """Each `sentence` and `keyword` in it, for a user's list of words and phrases in either case."""
 
     # Every word gets a mark on both sides, so a plain search finds whole words only.
     def marked(text: pl.Expr) -> pl.Expr:

@@ -64,6 +64,10 @@ def _connectives(cues: Cues) -> list[Pattern]:
 
 def _definitions(cues: Cues) -> list[Pattern]:
     is_definite = grammar.starts_with_word(pl.col("text"), DETERMINER + "|an?|" + _WORK)
+    # "'port' means a port as defined in Article 2" teaches nothing.
+    is_circular = SECOND.str.contains(" (?:as defined in|within the meaning of) ") & (
+        SECOND.str.to_lowercase().str.contains(FIRST.str.to_lowercase(), literal=True)
+    )
     either_cue = cues.definition + cues.quoted_definition
     quoted = FIRST.str.extract(rf"^(?:[^‘“]*, )?(?:(?i:the (?:term|word|expression)|an?) )?({_QUOTED_TERM})$")
     return [
@@ -72,8 +76,16 @@ def _definitions(cues: Cues) -> list[Pattern]:
             joint=rf" {any_of(either_cue)},? ",
             first=Form.ANY,
             second=Form.ANY,
-            reshape=(quoted.str.slice(1).str.head(-1), SECOND.str.replace(r"(?:[;,] (?:and|or)|[;,])$", "")),
-            keep=(FIRST.is_not_null(), grammar.has_words(SECOND, 3), ~SECOND.str.starts_with("that ")),
+            reshape=(
+                quoted.str.slice(1).str.head(-1),
+                SECOND.str.replace(r"(?:[;,] (?:and|or)|[;,]|,? and [‘“].*[’”] means .*)$", ""),
+            ),
+            keep=(
+                FIRST.is_not_null(),
+                grammar.has_words(SECOND, 3),
+                ~SECOND.str.starts_with("that "),
+                ~is_circular,
+            ),
         ),
         Pattern(
             cues={"definition": cues.definition},

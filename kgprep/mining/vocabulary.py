@@ -13,7 +13,7 @@ from kgprep.readers.batch import Batch
 
 SAMPLE_BYTES = 3 << 20
 _CHARS_PER_DOCUMENT = 200_000
-_ROW_BYTES = 32
+_ROW_BYTES = 32  # so that empty rows fill the sample too
 
 
 def sample_texts(batches: Iterator[Batch]) -> tuple[pl.Series, Iterator[Batch]]:

@@ -54,6 +54,8 @@ NOT_CUES = [
     "Deaths due to sepsis were rare.",
     "The delay was not due to the weather.",
     "No patient was withdrawn because of side effects.",
+    "As we said, due to the sale, that unit is now closed.",
+    "‘port’ means a port as defined in Article 2;",
     "The fever may be due to the drug.",
     "The old road leads to the harbour.",
     "The study is about to begin in three hospitals.",
