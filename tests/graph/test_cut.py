@@ -89,6 +89,14 @@ def test_a_node_heavier_than_a_part_leaves_the_rest_even():
     assert others.min() >= 97 and others.max() <= 103
 
 
+def test_rebalancing_parts_two_hubs_that_fit_nowhere():
+    weights = np.array([20.0, 20] + [1] * 20)
+    problem = Problem.from_pairs(np.array([0]), np.array([1]), weights, 3, 0.03)
+    mover = Mover(problem, np.array([0, 0] + [1, 2] * 10))
+    mover.rebalance()
+    assert mover.loads.tolist() == [20, 20, 20]
+
+
 def test_contraction_keeps_the_cut():
     problem, rng = problem_of(nx.barabasi_albert_graph(600, 2, seed=0), 3), np.random.default_rng(0)
     parts = rng.integers(3, size=600)

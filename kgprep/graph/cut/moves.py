@@ -22,7 +22,7 @@ class Mover:
         for _ in range(REBALANCE_ROUNDS):
             drained = self._move_best(self.loads - high, high - self.loads, overshoot=True)
             filled = self._move_best(self.loads - low, low - self.loads, overfill=True)
-            if not drained + filled:
+            if not drained and not self._separate_heavy_nodes() and not filled:
                 return
 
     def climb(self, rounds: int, rng: np.random.Generator) -> None:
@@ -32,6 +32,23 @@ class Mover:
             own = self.pull[np.arange(problem.size), self.parts]
             restless = np.flatnonzero((own * 2 <= problem.degrees) & (rng.random(problem.size) < 0.4))
             self._move_best(self.loads - problem.low, problem.high - self.loads, only=restless, least_gain=0)
+
+    def _separate_heavy_nodes(self) -> int:
+        """Where no part has room for a heavy node, force it on a part of light ones, which can then drain."""
+        problem, weights = self.problem, self.problem.weights
+        overfull = np.flatnonzero(self.loads > problem.high)
+        if not len(overfull):
+            return 0
+        heaviest = np.zeros(problem.k, np.float32)
+        np.maximum.at(heaviest, self.parts, weights)
+        moved = 0
+        for source, target in zip(overfull, np.argsort(heaviest, kind="stable"), strict=False):
+            members = np.flatnonzero(self.parts == source)
+            lightest = members[weights[members].argmin()]
+            if len(members) > 1 and heaviest[target] < heaviest[source] and target not in overfull:
+                self._apply(np.array([lightest]), np.array([target]))
+                moved += 1
+        return moved
 
     def _move_best(
         self,
