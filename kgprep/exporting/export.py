@@ -1,6 +1,7 @@
 """The `export` command."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, get_args
 
 import pyarrow as pa
@@ -25,13 +26,13 @@ _GRAPH_TARGETS = ("examples", "mop", "graphml")
 def export(dataset: Any, output: Any = None, **options: Any) -> Dataset:
     """Write a dataset into the folder `output` in another tool's format. See `ExportOptions`."""
     settings, ledger, source = ExportOptions.parse(options), Ledger(), Dataset(dataset)
-    target = settings.to or ("examples" if source.kind == "partition" and not settings.table else "jsonl")
-    table = _choose_table(source, target, settings)
+    target, table = _choose(source, settings)
     _refuse_file_name(output)
     _open_account(source, table, settings.local_only, ledger)
-    splits = source.splits("triples" if table == "examples" and source.kind == "partition" else table)
+    splits = source.splits(table if table in source.manifest.tables else "triples")
 
     if target == "examples":
+        settings = replace(settings, format=settings.format or "parquet")
         with DatasetWriter(output, "export", EXAMPLE_TABLES, settings, ledger) as writer:
             for split in splits:
                 for _, examples in part_examples(source, settings.local_only, split):
@@ -53,19 +54,26 @@ def export(dataset: Any, output: Any = None, **options: Any) -> Dataset:
         return folder.finish()
 
 
-def _choose_table(source: Dataset, target: str, options: ExportOptions) -> str:
+def _choose(source: Dataset, options: ExportOptions) -> tuple[str, str]:
+    """What to write, and from which table. A partition's "examples" are made on the way."""
+    is_partition, format = source.kind == "partition", options.format
+    target: str = options.to or ("examples" if is_partition and not options.table else format or "jsonl")
     if target in _GRAPH_TARGETS and options.table:
         raise KgprepError(f"--to {target} takes no --table", "Leave it out, or write the table --to jsonl.")
+    if format and target not in (format, "examples"):
+        raise KgprepError(f"--to {target} does not go with --format {format}", "Leave one of them out.")
     if target in ("examples", "mop") or options.local_only:
         require_partition(source)
     if target == "graphml":
         open_graph(source)
-    if options.table == "examples" and source.kind == "partition":
-        return "examples"
+    if target == "examples":
+        return format if format in ("jsonl", "csv", "tsv") else target, "examples"
+    if options.table == "examples" and is_partition:
+        return target, "examples"
     table = source.table_name(options.table)
     if options.local_only and table != "triples":
         raise KgprepError(f"--local-only does not apply to {table}", "Leave it out.")
-    return table
+    return target, table
 
 
 def _refuse_file_name(output: Any) -> None:

@@ -1,4 +1,4 @@
-"""A table as one JSONL, CSV, TSV or Parquet file."""
+"""A table as one JSONL, CSV, TSV, Parquet or Arrow file."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 
 def write_table(path: Path, format: str, schema: pa.Schema, shards: Iterable[pa.Table]) -> None:
     with path.open("wb") as file:
-        if format == "parquet":
-            with pq.ParquetWriter(file, schema) as writer:
+        if format in ("parquet", "arrow"):
+            with (pq.ParquetWriter if format == "parquet" else pa.ipc.new_stream)(file, schema) as writer:
                 for shard in shards:
                     writer.write_table(shard)
             return

@@ -32,7 +32,7 @@ def test_a_partition_exports_examples_by_default(parts, tmp_path):
     examples = datasets.load_dataset(str(output), cache_dir=str(tmp_path / "cache"))["train"]
     assert len(examples) == 2 * len(ROWS)
     assert list(examples["part"]) == sorted(examples["part"])
-    lines = (kgprep.export(parts, tmp_path / "lines", table="examples").path / "examples.jsonl").read_text()
+    lines = (kgprep.export(parts, tmp_path / "lines", format="jsonl").path / "examples.jsonl").read_text()
     assert list(map(json.loads, lines.splitlines())) == examples.to_list()
 
 
@@ -42,7 +42,7 @@ def test_local_only_counts_what_it_drops(parts, target):
     assert counts["dropped"] == {"crosses parts": len(ROWS) - inside(parts)}
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv", "tsv", "parquet"])
+@pytest.mark.parametrize("format", ["jsonl", "csv", "tsv", "parquet", "arrow"])
 def test_a_table_reads_back_the_same(parts, format):
     output = kgprep.export(parts, to=format)
     assert kgprep.filter_relations(output.path / f"triples.{format}").to_polars().rows() == sorted(ROWS)
@@ -106,5 +106,7 @@ def test_mistakes(parts, tmp_path):
         kgprep.export(kgprep.filter_relations(ROWS), to="mop")
     with pytest.raises(KgprepError, match="--to csv"):
         kgprep.export(parts, tmp_path / "rows.csv")
+    with pytest.raises(KgprepError, match="does not go with"):
+        kgprep.export(parts, to="mop", format="csv")
     with pytest.raises(KgprepError, match="its own input"):
         kgprep.export(parts, parts.path)
