@@ -66,7 +66,8 @@ def speed(data: Path, work: Path) -> None:
 def memory(data: Path, work: Path) -> None:
     for wanted in (SPEED_MB, 10 * SPEED_MB):
         path, size = repeated(read_corpus(data, "ohsumed"), wanted, work)
-        print(f"ohsumed, {size:.0f} MB of text: {describe(mine(path, work))}")
+        run = mine(path, work)
+        print(f"ohsumed, {size:.0f} MB of text: {size / run.seconds:.1f} MB/s; {describe(run)}")
     for size in (5, 50):
         path.write_text(json.dumps({"text": "lorem ipsum dolor si" * (size * 50_000)}))
         print(f"one {size} MB document without punctuation: {describe(mine(path, work))}")

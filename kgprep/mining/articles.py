@@ -71,9 +71,12 @@ def article_tasks(passages: pl.DataFrame) -> list[pl.DataFrame]:
 def _is_prose(sentences: pl.DataFrame, rows: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
     """Whether each of these sentences is a full one, unlike a heading, a footnote or a fragment."""
     text = pl.col("text")
-    is_bare_item = pl.col("spaced").str.contains(rf"^{LIST_MARKER}\s") & ~grammar.has_auxiliary(text)
-    is_prose = grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING) & ~is_bare_item
-    return sentences.select("text", "spaced")[rows].select(is_prose).to_series().to_numpy()
+    chosen = sentences.select("text", "spaced")[rows]
+    is_prose = chosen.select(
+        grammar.is_whole_sentence(text) & (text.str.len_bytes() >= SHORTEST_ENDING)
+    ).to_series()
+    items = chosen.with_row_index().filter(pl.col("spaced").str.contains(rf"^{LIST_MARKER}\s"))
+    return is_prose.scatter(items.filter(~grammar.has_auxiliary(text))["index"], False).to_numpy()
 
 
 def _with_heading(passages: pl.DataFrame) -> pl.DataFrame:

@@ -33,7 +33,8 @@ _MANY_PASSES = 4
 def mix(datasets: Source, output: Any = None, **options: Any) -> Dataset:
     """Blend datasets at a ratio of tokens. Only training rows are sampled; other splits pass through."""
     settings, ledger = MixOptions.parse(options), Ledger()
-    inputs = source_items(datasets)
+    is_list_of_lists = isinstance(datasets, list | tuple) and any(isinstance(item, list) for item in datasets)
+    inputs = list(datasets) if is_list_of_lists else source_items(datasets)
     shares = settings.shares(len(inputs))
     tokenizer = load_tokenizer(settings.tokenizer) if settings.tokenizer else None
     reader = Reader(settings, ledger)

@@ -1,6 +1,6 @@
 """Question and answer templates: reading them, and filling them for whole columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from string import Formatter
 
@@ -69,14 +69,13 @@ def fill(templates: Sequence[Template], choice: npt.NDArray[np.int64], rows: pl.
     return join_runs(pool.gather(entries.ravel()), pl.Series(closes))
 
 
-def slot_values(tasks: pl.DataFrame) -> pl.DataFrame:
-    """The columns that `SLOT_SOURCES` names."""
-    is_reworded = ~tasks["subtype"].is_in(["title", "keywords", "ending"])
+def slot_values(tasks: pl.DataFrame, is_needed: Callable[[str], pl.Series]) -> pl.DataFrame:
+    """The columns that `SLOT_SOURCES` names, each worked out only for the rows that need it."""
     columns = {}
-    for name in ("first", "second"):
-        columns[name] = tasks[name]
-        columns[f"{name} as sentence"] = changed_where(tasks[name], is_reworded, _as_sentence)
-        columns[f"{name} as phrase"] = changed_where(tasks[name], is_reworded, _as_phrase)
+    for part in ("first", "second"):
+        columns[part] = tasks[part]
+        for name, change in ((f"{part} as sentence", _as_sentence), (f"{part} as phrase", _as_phrase)):
+            columns[name] = changed_where(tasks[part], is_needed(name), change)
     return pl.DataFrame(columns)
 
 

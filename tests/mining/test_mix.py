@@ -69,6 +69,11 @@ def test_the_usual_instruction_layouts_read_alike(row):
     assert kgprep.mix([row], chat=True).to_polars()["messages"].to_list() == [HELLO]
 
 
+def test_lists_of_rows_are_separate_inputs():
+    mixed = kgprep.mix([[{"text": "four"}] * 3, [{"text": "five"}] * 9], ratio="1:2")
+    assert Counter(mixed.to_polars()["text"]) == {"four": 3, "five": 6}
+
+
 def test_system_prompts_and_inputs_are_kept():
     row = {"system_prompt": "Be brief.", "question": "Add.", "context": "1 and 2", "response": "3"}
     assert kgprep.mix([row]).to_polars()["text"][0] == "Be brief.\n\nAdd.\n\n1 and 2\n3"

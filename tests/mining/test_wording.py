@@ -74,3 +74,9 @@ def test_without_a_domain_no_question_has_a_hole():
 def test_mistakes_in_the_file_are_named(tmp_path, patterns, message):
     with pytest.raises(KgprepError, match=message):
         mine_with(tmp_path, patterns, articles(1))
+
+
+def test_a_term_is_not_asked_for_with_a_definition_that_names_it():
+    rows = [{"text": "‘port’ means a sea Port or harbour; ‘quay’ is not meant."}] * 60
+    tasks = kgprep.mine_tasks(rows).to_polars("tasks").filter(subtype="definition")
+    assert len(tasks) == 60 and "port" not in tasks["answer"]
