@@ -19,6 +19,8 @@ def relation_figures(dataset: Dataset) -> Iterator[Figure]:
     caption = f"Kept: {len(kept):,} relations with {sum(row['count'] for row in kept):,} triples."
     if dropped:
         caption += f" Past the cut-off: {len(dropped):,} with {sum(row['count'] for row in dropped):,}."
+    elif found := dataset.counts["relations"]["found"] - len(kept):
+        caption += f" Past the cut-off: {found:,} more."
     if len(shown) < len(rows):
         caption += f" {len(rows) - len(shown):,} rarer ones are not drawn."
     faded = frozenset(range(min(len(kept), _MOST_RELATIONS), len(shown)))

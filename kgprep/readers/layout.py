@@ -85,12 +85,15 @@ def _by_position(file: InputFile, rows: list[Row]) -> Layout | None:
         return None
     width, count = wide.most_common(1)[0]
     start = next((n for n, row in enumerate(rows) if not _is_preamble(row, width)), 0)
-    has_header = mode == "yes" or (
-        mode == "auto" and any(column_key(cell) in shape.header_words for cell in rows[start])
-    )
     order = () if numbered else shape.positional or tuple(field.name for field in shape.fields)
-    if has_header and mode == "auto" and not numbered and width > len(order):
-        return None  # a header with more columns than fields: their order cannot be assumed
+    # One-letter synonyms are too likely to be data.
+    known = {name: cell for name, cell in shape.bind(rows[start], {}).items() if len(cell.strip()) > 1}
+    is_header = len(known) > 1 or any(column_key(cell) in shape.header_words for cell in rows[start])
+    has_header = mode == "yes" or (mode == "auto" and is_header)
+    if has_header and mode == "auto" and not numbered:
+        at_position = dict(zip(order, rows[start], strict=False))
+        if width > len(order) or any(at_position.get(name) != cell for name, cell in known.items()):
+            return None  # the header does not bear out the usual order of columns
     names = [*order[:width], *(str(n + 1) for n in range(len(order), width))]
     return Layout(
         names, start + has_header, start if has_header else None, (1, round(count / widths.total(), 1))

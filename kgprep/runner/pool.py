@@ -48,6 +48,10 @@ def _import(module: str) -> None:
 
 
 def _prepare(parent: int) -> None:
+    from loky import process_executor
+
+    # loky would take a loaded index for a leak, and keep replacing the worker.
+    process_executor._MEMORY_LEAK_CHECK_DELAY = float("inf")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     tune_own_process()
