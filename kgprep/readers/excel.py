@@ -33,7 +33,7 @@ def _cells(file: InputFile) -> list[list[Any]]:
     try:
         with file.binary() as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except CalamineError as error:
         raise file.error(f"cannot read this workbook: {error}", "Save it again as .xlsx or CSV.") from None
     filled = [name for name, sheet in sheets.items() if sheet.height]
