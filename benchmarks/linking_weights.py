@@ -2,7 +2,8 @@
 
     python -m benchmarks.linking_weights DATA [--leave-one-out | --neural]
 
-The examples come from the train splits, and from the dev split of GSC+, which has no other.
+FITTED_ON says which splits the examples come from. GSC+ has only a dev split, and the toponyms' train split
+has hardly any of the small places that only context can tell apart.
 """
 
 import argparse
@@ -14,11 +15,12 @@ import numpy as np
 import pyarrow as pa
 
 from kgprep.ledger import Ledger
-from kgprep.linking import ranker, sources
+from kgprep.linking import arrays, ranker, sources
 from kgprep.linking.knowledge import build_knowledge
 from kgprep.linking.linker import Linker
 from kgprep.linking.ranker import BIAS, Examples, Ranker
-from kgprep.linking.training import Gold, cross_examples, make_examples
+from kgprep.linking.training import cross_examples, is_right, make_examples
+from kgprep.linking.words import Text
 from kgprep.options import InputOptions
 from kgprep.readers.reader import Reader
 
@@ -28,6 +30,8 @@ SETS = {
     "gsc-plus": {"overlaps": True},
     "toponyms": {},
 }
+FITTED_ON = {"ncbi-disease": ["train"], "bc5cdr": ["train"], "gsc-plus": ["dev"], "toponyms": ["dev", "train"]}
+BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
 WEIGHTS = Path(ranker.__file__).with_name(ranker.WEIGHTS_FILE)
 HIDDEN, STIFFNESS, STEPS = 16, 6.0, 250
 FEW_DOCUMENTS = 16
@@ -36,8 +40,8 @@ FEW_DOCUMENTS = 16
 # when that set is left out.
 COMMON_SENSE = {
     "quality": 4, "behind": -2, "same_words": 0.5, "overridden": -3, "uncovered": -2, "shortened": -1,
-    "rivals": -0.5, "fame": 1, "prior_behind": -1, "agreement": 1, "name_seen": 0.5, "description_word": 1.5,
-    "description_near": 2, "description_vote": 1, "sense_share": 1, "other_senses": -0.5,
+    "rivals": -0.5, "fame": 1, "prior_behind": -1, "agreement": 1, "name_seen": 0.5, "description_word": 2,
+    "description_near": 3, "description_vote": 2, "sense_share": 1, "other_senses": -0.5,
 }  # fmt: skip
 STARTS = {
     "given": COMMON_SENSE | {BIAS: -3},
@@ -49,17 +53,20 @@ STARTS = {
 Parts = dict[str, list[Examples]]
 
 
-def read_set(data: Path, name: str, split: str) -> tuple[pa.Table, pa.Table]:
-    reader = Reader(InputOptions(), Ledger())
-    folder = data / "linking" / name
-    gold = folder / f"{split}.jsonl"
-    gold = gold if gold.exists() else folder / "dev.jsonl"
-    return sources.read_entities(reader, folder / "kb.jsonl.gz"), sources.read_gold(reader, gold)
+def read_gold(data: Path, name: str, *splits: str) -> pa.Table:
+    files = [data / "linking" / name / f"{split}.jsonl" for split in splits]
+    return sources.read_gold(Reader(InputOptions(), Ledger()), files)
 
 
-def collect(linker: Linker, gold: Gold, table: pa.Table) -> Parts:
+def build_linker(data: Path, name: str) -> Linker:
+    entities = sources.read_entities(Reader(InputOptions(), Ledger()), data / "linking" / name / "kb.jsonl.gz")
+    return Linker(build_knowledge(entities), **SETS[name])
+
+
+def collect(linker: Linker, table: pa.Table) -> Parts:
     """Examples of the ways kgprep is used: untrained, trained on all or on little, and with a small base."""
     parts: Parts = {"given": [], "detect": []}
+    gold = sources.resolve_gold(table, linker.knowledge.entities)
     share = (3000 / len(gold.answers["row"])) ** 0.6
 
     def add(task: str, part: Examples, weight: float) -> None:
@@ -107,3 +114,62 @@ def save(rankers: dict[str, Ranker]) -> None:
     weights = json.loads(WEIGHTS.read_text("utf-8")) if WEIGHTS.exists() else {}
     weights |= {task: fitted.to_json() for task, fitted in rankers.items()}
     WEIGHTS.write_text(json.dumps(weights).replace('], "', '],\n"') + "\n", "utf-8")
+
+
+def score(linker: Linker, table: pa.Table) -> str:
+    entities = linker.knowledge.entities
+    gold, figures = sources.resolve_gold(table, entities), []
+    known = arrays.take(gold.answers, gold.answers["entity"] >= 0)
+    columns = [known[name].tolist() for name in ("row", "start", "end")]
+    wanted = set(zip(*columns, entities["id"].take(known["entity"]).to_pylist(), strict=True))
+    mentions = len(gold.spans()["row"])
+    for given in (gold.spans(), None):
+        linked = linker.link(gold.texts, given).to_pylist()
+        links = {(row, m["start"], m["end"], m["entity_id"]) for row, found in enumerate(linked) for m in found}
+        figures.append(200 * len(links & wanted) / (len(links) + mentions))
+    return "accuracy {:.1f}, F1 {:.1f}".format(*figures)
+
+
+def fit_neural(data: Path) -> Ranker:
+    """Linear, and on the two sets that are small enough to embed quickly."""
+    from kgprep.linking.neural import NeuralTier, embed_entities
+
+    parts = []
+    for name in ("ncbi-disease", "gsc-plus"):
+        linker = build_linker(data, name)
+        entities = linker.knowledge.entities
+        knowledge = replace(linker.knowledge, embeddings=embed_entities(entities, BI_ENCODER))
+        tier = NeuralTier(knowledge, linker.allowed, BI_ENCODER, CROSS_ENCODER, unsure_below=0.8)
+        gold = sources.resolve_gold(read_gold(data, name, *FITTED_ON[name]).slice(0, 200), entities)
+        text = Text.of(gold.texts)
+        choices = linker.choices(text, linker.mentions(text, gold.spans()), given=True)
+        rows, features = tier.describe(text, choices, linker.chances(choices, given=True), given=True)
+        right = is_right(choices.spans, rows, gold.in_bytes(text))
+        parts.append(Examples.of([(features, np.arange(len(right)))], rows["span"], right))
+    unchanged = Ranker(np.array([BIAS, "fast"]), np.array([[0.0], [1.0]]), np.zeros(0))
+    return ranker.fit(parts, unchanged, 1, STEPS)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--leave-one-out", action="store_true")
+    parser.add_argument("--neural", action="store_true")
+    arguments = parser.parse_args()
+    data = arguments.data
+    if arguments.neural:
+        return save({"neural": fit_neural(data)})
+    linkers = {name: build_linker(data, name) for name in SETS}
+    sets = {name: collect(linker, read_gold(data, name, *FITTED_ON[name])) for name, linker in linkers.items()}
+    if not arguments.leave_one_out:
+        return save(fit_all(list(sets.values())))
+    for name, linker in linkers.items():
+        fitted = fit_all([parts for other, parts in sets.items() if other != name])
+        weights = fitted["given"].to_columns("given") | fitted["detect"].to_columns("detect")
+        unseen = replace(linker, knowledge=replace(linker.knowledge, weights=weights))
+        print(f"{name}: {score(unseen, read_gold(data, name, 'dev'))}", flush=True)
+    return None
+
+
+if __name__ == "__main__":
+    main()

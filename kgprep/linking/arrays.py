@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kgprep.text.tokens import Array
 
@@ -53,13 +55,13 @@ def offsets_of(sorted_groups: Array, count: int) -> Array:
 
 def join(keys: Array, sorted_keys: Array) -> tuple[Array, Array]:
     """All pairs of positions that hold equal keys."""
-    return expand(np.searchsorted(sorted_keys, keys), np.searchsorted(sorted_keys, keys, side="right"))
+    return expand(_search(sorted_keys, keys), _search(sorted_keys, keys + 1))
 
 
 def look_up(keys: Array, sorted_keys: Array, values: Array, default: float = 0) -> Array:
     if not len(sorted_keys):
         return np.full((len(keys), *values.shape[1:]), default, values.dtype)
-    at = np.searchsorted(sorted_keys, keys).clip(max=len(sorted_keys) - 1)
+    at = _search(sorted_keys, keys).clip(max=len(sorted_keys) - 1)
     found = values.take(at, axis=0)
     found[sorted_keys.take(at) != keys] = default
     return found
@@ -68,7 +70,7 @@ def look_up(keys: Array, sorted_keys: Array, values: Array, default: float = 0) 
 def contains(sorted_keys: Array, keys: Array) -> Array:
     if not len(sorted_keys):
         return np.zeros(len(keys), bool)
-    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
+    return sorted_keys.take(_search(sorted_keys, keys), mode="clip") == keys
 
 
 def distinct(keys: Array) -> Array:
@@ -85,12 +87,31 @@ def run_starts(values: Array) -> Array:
 
 
 def numbered(keys: Array) -> tuple[Array, Array]:
-    """For each key the number of its group in sorted order, and for each group one of its positions."""
-    order = np.argsort(keys)
+    """For each key the number of its group in sorted order, and for each group its first position.
+
+    Quick where the keys are nearly sorted.
+    """
+    order = np.argsort(keys, kind="stable")
     starts = run_starts(keys.take(order))
     group = np.empty(len(keys), np.intp)
     group[order] = np.cumsum(starts) - 1
     return group, order[starts]
+
+
+def grouped(keys: Array) -> tuple[Array, Array]:
+    """`numbered` for keys in any order, with the groups in order of appearance."""
+    encoded = pc.dictionary_encode(pa.array(keys))
+    group = encoded.indices.to_numpy().astype(np.intp)
+    return group, np.flatnonzero(run_starts(np.maximum.accumulate(group)))
+
+
+def _search(sorted_keys: Array, keys: Array) -> Array:
+    """A binary search for hashes is several times faster in their own order."""
+    if keys.dtype != np.uint64 or len(keys) < 1000:
+        return np.searchsorted(sorted_keys, keys)
+    order, at = np.argsort(keys), np.empty(len(keys), np.intp)
+    at[order] = np.searchsorted(sorted_keys, keys.take(order))
+    return at
 
 
 def group_sum(groups: Array, values: Array, count: int) -> Array:
@@ -112,9 +133,11 @@ def best_first(groups: Array, scores: Array, limit: int) -> Array:
     # Rounding hides the last bits, which may depend on the order of a sum.
     falling = (1 << 30) - np.rint(scores * 1e6).astype(np.int64)
     order = np.argsort(pack(groups, falling), kind="stable")
-    position = np.arange(len(order))
-    rank = position - np.maximum.accumulate(position * run_starts(groups.take(order)))
-    return order[rank < limit]
+    if limit >= len(order):
+        return order
+    ordered, keep = groups.take(order), np.ones(len(order), bool)
+    np.not_equal(ordered[limit:], ordered[:-limit], out=keep[limit:])
+    return order[keep]
 
 
 def bit_set(hashes: Array, size: int) -> Array:

@@ -6,9 +6,9 @@ from kgprep.linking import arrays
 from kgprep.linking.arrays import Columns
 from kgprep.linking.fuzzy import FuzzySearch
 from kgprep.linking.knowledge import Knowledge
-from kgprep.linking.lexicon import INITIALS, LEARNED, NAME, SHORTENED, UNQUALIFIED
+from kgprep.linking.lexicon import INITIALS, LEARNED, NAME, SHORTENED, SWAPPED, UNQUALIFIED
 from kgprep.linking.words import Text
-from kgprep.text.tokens import BREAK, CLOSE, COMMA, HYPHEN, LINE, OPEN, PERIOD, SLASH, Array
+from kgprep.text.tokens import BREAK, CLOSE, COMMA, HYPHEN, LINE, OPEN, PERIOD, SLASH, SPACE, Array, slices
 
 _MOST, _MOST_INEXACT = 60, 14
 _MARGIN, _FUZZY_MARGIN = 0.25, 0.8
@@ -57,12 +57,15 @@ def _matches(knowledge: Knowledge, lexicon: Columns, queries: Text, allowed: Arr
     if fuzzy:
         aligned, roots = search.align(query, alias)
         found |= aligned | {"entity_cover": _entity_cover(found, roots)}
+        found |= _spelling(queries, query, lexicon, filed["source"])
+        found["type_agreement"] = _type_agreement(knowledge, queries, query, filed["entity"])
     closeness = found["query_cover"] ** 0.6 * found["alias_cover"] ** 0.6 if fuzzy else found["alias_cover"]
     found["quality"] = (
         closeness
         + 0.1 * found["same_stems"] + 0.05 * found["same_words"] + 0.02 * found["same_case"]
         + 0.03 * found["is_name"] + 0.05 * found["learned"]
         - 0.1 * (found["unqualified"] | found["initials"]) - 0.3 * found["acronym_clash"]
+        + (0.2 * (found["spelling"] - 1) if fuzzy else 0)
     )  # fmt: skip
     if fuzzy:
         return found
@@ -73,7 +76,7 @@ def _matches(knowledge: Knowledge, lexicon: Columns, queries: Text, allowed: Arr
 
 def _compare(said: Columns, filed: Columns) -> Columns:
     kind = filed["kind"]
-    whole = kind != SHORTENED
+    whole = kind < SHORTENED
     same_case = whole & (said["cased"] == filed["cased"])
     added = said["marks"] & ~filed["marks"]
     return {
@@ -85,7 +88,8 @@ def _compare(said: Columns, filed: Columns) -> Columns:
         "learned": (kind == LEARNED).astype(float),
         "unqualified": kind == UNQUALIFIED,
         "initials": kind == INITIALS,
-        "shortened": ~whole,
+        "shortened": kind == SHORTENED,
+        "swapped": kind == SWAPPED,
         "alias_cover": filed["cover"],
         "alias_lower": filed["lower"],
         "alias_acronym": filed["acronym"],
@@ -94,6 +98,28 @@ def _compare(said: Columns, filed: Columns) -> Columns:
         "added_bracket": added & (OPEN | CLOSE) > 0,
         "added_hyphen": added & (HYPHEN | SLASH) > 0,
     }
+
+
+def _spelling(queries: Text, query: Array, lexicon: Columns, source: Array) -> Columns:
+    """Likeness letter by letter, which sees what reducing words to roots hides."""
+    from rapidfuzz import fuzz, process, utils
+
+    starts, own = lexicon["source_starts"], queries.tokens.row_start
+    aliases = slices(lexicon["source_bytes"], starts[source], starts[source + 1] - 1).to_pylist()
+    said = queries.tokens.slices(own[query], own[query + 1] - 1).to_pylist()
+    plain, sorted_words = (
+        process.cpdist(said, aliases, scorer=scorer, processor=utils.default_process) / 100
+        for scorer in (fuzz.ratio, fuzz.token_sort_ratio)
+    )
+    return {"spelling": np.maximum(plain, sorted_words), "spelling_in_order": plain}
+
+
+def _type_agreement(knowledge: Knowledge, queries: Text, query: Array, entity: Array) -> Array:
+    """Whether the query's last root speaks for the entity's type, or for another."""
+    traits, known = knowledge.traits, knowledge.lexicon["root_hash"]
+    head = queries.at("last_root", queries.tokens.row_first[1:] - 1)
+    kind, lean = (arrays.look_up(head, known, traits[name])[query] for name in ("root_type", "root_lean"))
+    return np.where(kind == traits["type"][entity], lean, -lean)
 
 
 def _entity_cover(found: Columns, roots: Columns) -> Array:
@@ -119,4 +145,5 @@ def _is_look_alike(said: Columns, filed: Columns, found: Columns, proper: Array)
         | (added & (PERIOD | BREAK) > 0)
         | ((added & (COMMA | OPEN | CLOSE) > 0) & ~found["same_stems"])
         | ((said["length"] <= 2) & ~found["same_case"])
+        | (found["swapped"] & (proper | (added != added & (SPACE | HYPHEN))))
     )

@@ -16,17 +16,19 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
 
     Mentions that are written alike in one document pool their evidence, and do not vouch for each other.
     """
-    count, span, entity = len(rows["span"]), rows["span"], rows["entity"]
-    form, _ = arrays.numbered(arrays.pack(spans["row"], spans["surface"]))
+    span, entity, form = rows["span"], rows["entity"], spans["form"]
     sense, once = arrays.numbered(arrays.pack(form[span], entity))
     own_form, own_entity, document = form[span[once]], entity[once], spans["row"][span[once]]
     senses = len(once)
 
-    owner, place = arrays.members(traits["profile_offsets"], own_entity)
+    # Without descriptions, a name that is there in full has nothing more to look for.
+    is_open = traits["profile_described"].any() | (arrays.group_max(sense, rows["is_whole"], senses) == 0)
+    offsets = traits["profile_offsets"]
+    owner, place = arrays.expand(offsets[own_entity], offsets[own_entity + 1] * is_open)
     key, described = traits["profile_key"][place], traits["profile_described"][place]
     weight = traits["profile_weight"][place].astype(float)
-    word, first = arrays.numbered(key)
-    word_of = arrays.look_up(text.words["key"], key[first], np.arange(len(first)), default=-1)
+    known = arrays.distinct(key)
+    word, word_of = (arrays.look_up(keys, known, np.arange(len(known)), -1) for keys in (key, text.words["key"]))
     token = np.flatnonzero((word_of >= 0).take(text.tokens.word))
     in_document = np.sort(
         arrays.pack(text.tokens.row.take(token), word_of.take(text.tokens.word.take(token)))
@@ -40,7 +42,7 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     def strongest(hits: Array) -> Array:
         return arrays.group_max(owner, weight * hits * described, senses)
 
-    found = {"name_seen": share(seen, ~described)}
+    found = {"name_seen": np.where(is_open, share(seen, ~described), 1)}
     guess = arrays.group_max(sense, rows["fit"], senses)
     if described.any():
         near = arrays.contains(_nearby(text, spans, form, word_of), arrays.pack(own_form[owner], word))
@@ -52,21 +54,21 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     top = arrays.group_max(own_form, guess, forms)[own_form]
     belief = np.exp(_SHARPNESS * (guess - top))
     belief *= rarity[span[once]] * top.clip(0, 1) ** 4 / arrays.group_sum(own_form, belief, forms)[own_form]
-    found["agreement"] = _others(arrays.pack(document, own_entity), np.arange(senses), belief)
+    found["agreement"] = _others(arrays.pack(document, own_entity), belief)
     if described.any():
-        votes = _others(arrays.pack(document[owner], word), arrays.pack(own_form[owner], word), belief[owner])
+        votes = _others(arrays.pack(document[owner], word), belief[owner], arrays.pack(own_form[owner], word))
         found |= {"description_agreement": share(votes, described), "description_vote": strongest(votes)}
-    return {name: values[sense] for name, values in found.items()} if count else {}
+    return {name: values[sense] for name, values in found.items()} 
 
 
-def _others(topic: Array, voter: Array, belief: Array) -> Array:
+def _others(topic: Array, belief: Array, voter: Array | None = None) -> Array:
     """The belief in each topic among all voters but one's own, squeezed into 0 to 1."""
-    topics, voters = arrays.numbered(topic)[0], arrays.numbered(voter)[0]
-    return (
-        np.tanh(np.bincount(topics, belief)[topics] - np.bincount(voters, belief)[voters])
-        if len(topic)
-        else belief
-    )
+
+    def total(keys: Array) -> Array:
+        group, first = arrays.numbered(keys)
+        return arrays.group_sum(group, belief, len(first))[group]
+
+    return np.tanh(total(topic) - (belief if voter is None else total(voter)))
 
 
 def _nearby(text: Text, spans: Columns, form: Array, word_of: Array) -> Array:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from kgprep.linking import arrays, memory
 from kgprep.linking.arrays import Columns
 from kgprep.linking.context import context_features
+from kgprep.linking.floor import plain_floor
 from kgprep.linking.knowledge import Knowledge
 from kgprep.linking.mentions import Mentions
 from kgprep.linking.spans import (
@@ -33,7 +34,7 @@ _READINGS = {
     "apposed": APPOSED,
     "guessed": GUESSED,
 }
-_TRAITS = ("proper", "aliases", "specificity", "name_words", "name_lower", "name_numbered")
+_TRAITS = ("proper", "type_rarity", "aliases", "specificity", "name_words", "name_lower", "name_numbered")
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,13 @@ def describe(
     literal = arrays.group_max(group, candidates["quality"][candidate] * (how == LITERAL), len(best))
     span, candidate, how, fit = read["span"][reading[best]], candidate[best], how[best], fit[best]
 
-    spans = mentions.spans
+    spans = dict(mentions.spans)
     if not given:
         starts = arrays.run_starts(span)
         spans, span = arrays.take(spans, span[starts]), np.cumsum(starts) - 1
     rows = {"span": span, "entity": candidates["entity"][candidate], "fit": fit, "how": how}
-    rows["query"] = candidates["query"][candidate]
+    rows |= {"query": candidates["query"][candidate], "is_whole": candidates["same_key"][candidate]}
+    spans["form"], _ = arrays.numbered(arrays.pack(spans["row"], spans["surface"]))
     count, surface = len(spans["start"]), spans["surface"]
     top_fit = arrays.group_max(span, fit, count)
 
@@ -104,6 +106,8 @@ def describe(
         (by_span, span),
         (by_row, np.arange(len(span))),
     ]
+    if not given:
+        rows["floor"] = plain_floor(knowledge, rows, features)
     return Choices(spans, rows, features, mentions.strings)
 
 
@@ -123,7 +127,7 @@ def _fitness(knowledge: Knowledge, candidates: Columns, phrases: Columns, given:
     query, entity, traits = candidates["query"], candidates["entity"], knowledge.traits
     found = {name: values for name, values in candidates.items() if name not in ("query", "entity", "fit")}
     found |= {name: traits[name][entity] for name in _TRAITS}
-    found["aliases"] = found["aliases"] / 2
+    found["aliases"], found["type_rarity"] = found["aliases"] / 2, found["type_rarity"].clip(max=4) / 3
     found["name_zipf"] = (traits["name_zipf"][entity].clip(max=6) - 2) / 2
     found["fame"] = traits["fame"][entity].clip(-4, 10) / 3
     prior = traits["prior"][entity].astype(float)
@@ -178,7 +182,7 @@ def _surroundings(text: Text, knowledge: Knowledge, spans: Columns) -> Columns:
     )
     found["placed"] = (gap_before == SPACE) & (text.at("role", first - 1) == PLACING)
     found["titled_inside"] = ~opens & (text.at("shape", first) == TITLE)
-    form, _ = arrays.numbered(arrays.pack(spans["row"], spans["surface"]))
+    form = spans["form"]
     repeats = np.bincount(form)[form]
     for name in ("capital_before", "capital_after", "placed", "titled_inside"):
         found[f"usually_{name}"] = np.bincount(form, found[name])[form] / repeats

@@ -16,7 +16,7 @@ from kgprep.linking.words import Text, text_hash
 from kgprep.text.tokens import Array
 
 _LEAST_LIKENESS, _MOST_ALIKE = 0.42, 12
-_LONGEST_SWAP_GROUP = 12
+
 _LONGEST_POSTING = 6000  # commoner roots count in the alignment, but retrieve nothing
 _RETRIEVED = 50
 _MOST_ROOTS = 24
@@ -24,7 +24,7 @@ _CHUNK = 256
 
 
 def fuzzy_tables(lexicon: Columns, spellings: pa.Array, searchable: Array) -> Columns:
-    """The lexicon's arrays for fuzzy search: aliases by root, roots by trigram, and roots that swap."""
+    """The lexicon's arrays for fuzzy search: aliases by root, and roots by trigram."""
     alias = np.flatnonzero(searchable[lexicon["alias_source"]] & (lexicon["alias_cover"] == 1))
     owner, place = arrays.members(lexicon["source_offsets"], lexicon["alias_source"][alias])
     row, root = alias[owner], lexicon["source_roots"][place]
@@ -33,7 +33,7 @@ def fuzzy_tables(lexicon: Columns, spellings: pa.Array, searchable: Array) -> Co
     by_gram = np.sort(arrays.pack(gram, speller))
     gram_starts = np.flatnonzero(arrays.run_starts(by_gram >> 32))
     norm = np.sqrt(np.bincount(row, lexicon["root_weight"][root] ** 2, len(lexicon["alias_key"])))
-    return _swaps(lexicon, row, root) | {
+    return {
         "alias_norm": norm.astype(np.float32),
         "posting_offsets": arrays.offsets_of(postings >> 32, len(spellings)).astype(np.int32),
         "posting_aliases": postings.astype(np.int32),
@@ -54,26 +54,7 @@ def _trigrams(spellings: pa.Array) -> tuple[Array, Array]:
     return pairs >> 32, pairs & 0xFFFFFF
 
 
-def _swaps(lexicon: Columns, alias: Array, root: Array) -> Columns:
-    """Pairs of roots in which two aliases of an entity differ, as "renal cyst" and "kidney cyst" do."""
-    entity, hashes = lexicon["alias_entity"][alias], lexicon["root_hash"]
-    frame = arrays.mix(lexicon["alias_key"][alias] - hashes[root], entity)
-    _, once = arrays.numbered(arrays.mix(frame, root))
-    once = once[np.argsort(frame[once])]
-    frame, root, entity = frame[once], root[once], entity[once]
-    low, high = np.searchsorted(frame, frame), np.searchsorted(frame, frame, side="right")
-    left, right = arrays.expand(
-        low, np.where((high - low > 1) & (high - low <= _LONGEST_SWAP_GROUP), high, 0)
-    )
-    left, right = left[left != right], right[left != right]
-    pair = arrays.pack(root[left], root[right])
-    pair, count = np.unique(pair[arrays.numbered(arrays.mix(pair, entity[left]))[1]], return_counts=True)
-    source, target = pair >> 32, pair & 0xFFFFFFFF
-    spread = lexicon["root_spread"]
-    likeness = np.sqrt(count / (np.sqrt(spread[source] * spread[target].astype(float)) + 2))
-    keep = (count > 1) & (likeness > 0.2)
-    likeness = (0.35 + 0.65 * likeness[keep]).astype(np.float32)
-    return {"swap_from": hashes[source[keep]], "swap_to": hashes[target[keep]], "swap_likeness": likeness}
+
 
 
 class FuzzySearch:

@@ -15,6 +15,7 @@ from kgprep.text.tokens import Array
 
 _PROFILE_WORDS = 8
 _PROPER_SHARE = 0.55
+_FULL_LIST = 250_000
 _PROPER_KINDS = (
     r"(?i)^(?:an? |the )?(?:per|person|people|human|org|organi[sz]ation|company|business|brand|loc|location|gpe|"
     r"place|city|capital|town|village|country|region|river|film|album|band|team)\b"
@@ -52,7 +53,7 @@ def build_knowledge(entities: pa.Table) -> Knowledge:
     names = Text.of(entities["name"])
     proper = _is_proper(entities, names)
     texts, entity, kind = alias_texts(entities, proper)
-    lexicon = build_lexicon(Text.of(texts), entity, kind)
+    lexicon = build_lexicon(texts, entity, kind)
 
     count = len(entities)
     prior = np.log1p(entities["prior"].fill_null(0).to_numpy())
@@ -62,7 +63,7 @@ def build_knowledge(entities: pa.Table) -> Knowledge:
     scalars = {
         "proper": proper,
         "prior": prior,
-        "fame": np.where(prior > 0, prior - np.median(prior[prior > 0]), -2) if prior.any() else prior,
+        "fame": _fame(prior, proper),
         "aliases": aliases,
         "specificity": specificity,
         "name_words": np.log1p(names.phrases["words"]),
@@ -70,8 +71,35 @@ def build_knowledge(entities: pa.Table) -> Knowledge:
         "name_lower": names.phrases["lower"],
         "name_numbered": names.phrases["numbered"],
     }
-    traits = {name: values.astype(np.float32) for name, values in scalars.items()}
-    return Knowledge(entities, lexicon, traits | _profiles(names, Text.of(entities["description"])))
+    kinds = _type_numbers(entities)
+    scalars["type_rarity"] = np.log(count / np.bincount(kinds)[kinds])
+    traits = {name: values.astype(np.float32) for name, values in scalars.items()} | {"type": kinds}
+    traits |= _root_types(lexicon, kinds[entity]) | _profiles(names, Text.of(entities["description"]))
+    return Knowledge(entities, lexicon, traits)
+
+
+def _type_numbers(entities: pa.Table) -> Array:
+    return pc.dictionary_encode(entities["type"].fill_null("").combine_chunks()).indices.to_numpy()
+
+
+def _fame(prior: Array, proper: Array) -> Array:
+    """The log prior, from the median. A short list of names is taken to hold the well-known ones."""
+    fame = np.where(prior > 0, prior - np.median(prior[prior > 0]), -2) if prior.any() else prior + 2 * proper
+    return fame + proper * 0.6 * max(0, np.log(_FULL_LIST / len(prior)))
+
+
+def _root_types(lexicon: Columns, alias_type: Array) -> Columns:
+    """Per root, the type most of whose aliases hold it ("syndrome": disease), and how lopsided that is."""
+    kinds = np.repeat(alias_type, np.diff(lexicon["source_offsets"]))
+    pair, count = np.unique(arrays.pack(lexicon["source_roots"], kinds), return_counts=True)
+    root, kind = pair >> 32, pair & 0xFFFFFFFF
+    rate = count / np.sqrt(np.bincount(alias_type)[kind])
+    rate /= np.bincount(root, rate)[root]
+    best = arrays.best_first(root, rate, 1)
+    types, lean = np.zeros(len(lexicon["root_hash"]), np.int32), np.zeros(len(lexicon["root_hash"]), np.float32)
+    types[root[best]] = kind[best]
+    lean[root[best]] = rate[best] * count[best] / (count[best] + 2) * (alias_type.max() > 0)
+    return {"root_type": types, "root_lean": lean}
 
 
 def _is_proper(entities: pa.Table, names: Text) -> Array:
@@ -80,7 +108,7 @@ def _is_proper(entities: pa.Table, names: Text) -> Array:
     Its type or description may say so. Otherwise the other capitalised names of its type decide.
     """
     phrases = names.phrases
-    group = pc.dictionary_encode(entities["type"].fill_null("").combine_chunks()).indices.to_numpy()
+    group = _type_numbers(entities)
     telling = phrases["titled"] & (phrases["capital_share"] != UNKNOWN_CAPITAL_SHARE)
     weight = telling / np.maximum(phrases["words"], 1) ** 2
     share = np.bincount(group, weight * phrases["capital_share"]) / (np.bincount(group, weight) + 0.2)
@@ -101,9 +129,8 @@ def _profiles(names: Text, descriptions: Text) -> Columns:
         described = np.full(len(token), text is descriptions)
         parts.append({"entity": text.tokens.row[token], "key": text.at("key", token), "described": described})
     words = arrays.concat(parts)
-    group, _ = arrays.numbered(arrays.mix(words["key"], words["entity"]))
-    words = arrays.take(words, arrays.best_first(group, ~words["described"], 1))
-    word, _ = arrays.numbered(words["key"])
+    words = arrays.take(words, arrays.grouped(arrays.mix(words["key"], words["entity"]))[1])
+    word, _ = arrays.grouped(words["key"])
     words["weight"] = root_weights(np.bincount(word)[word], len(names)).astype(np.float32)
     side = 2 * words["entity"] + words["described"]
     words = arrays.take(words, arrays.best_first(side, words["weight"], _PROFILE_WORDS))

@@ -13,6 +13,7 @@ from kgprep.linking import arrays
 from kgprep.linking.arrays import Columns
 from kgprep.linking.candidates import find_candidates
 from kgprep.linking.features import Choices, describe
+from kgprep.linking.floor import lift
 from kgprep.linking.knowledge import Knowledge
 from kgprep.linking.mentions import Mentions, detect_mentions, given_mentions
 from kgprep.linking.ranker import choose_ranker, probabilities
@@ -21,7 +22,7 @@ from kgprep.linking.spans import COORDINATED, overlapping
 from kgprep.linking.words import Text
 from kgprep.text.tokens import Array
 
-DETECTED_MIN_SCORE, GIVEN_MIN_SCORE = 0.3, 0.02
+DETECTED_MIN_SCORE, GIVEN_MIN_SCORE = 0.4, 0.02
 _GIVEN_AT_ONCE = 4000  # each has dozens of candidates
 _LENGTH_BONUS = 0.03
 
@@ -75,7 +76,9 @@ class Linker:
 
     def chances(self, choices: Choices, given: bool) -> Array:
         ranker = choose_ranker("given" if given else "detect", self.knowledge.weights)
-        return probabilities(ranker.scores(choices.features), choices.rows["span"], len(choices.spans["row"]))
+        span, count = choices.rows["span"], len(choices.spans["row"])
+        chance = probabilities(ranker.scores(choices.features), span, count)
+        return chance if given else lift(chance, span, count, choices.rows["floor"])
 
     def _link(self, text: Text, given: Columns | None) -> pa.Array:
         is_given = given is not None

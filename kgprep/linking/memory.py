@@ -16,7 +16,7 @@ def events(topic: int, row: Array, subject: Array, hit: Array) -> Columns:
 
 def count(seen: Columns, mentions: int) -> Columns:
     """A document counts once for each key, so that one long text cannot outvote the others."""
-    group, once = arrays.numbered(arrays.mix(seen["key"], seen["row"]))
+    group, once = arrays.grouped(arrays.mix(seen["key"], seen["row"]))
     share = np.bincount(group, seen["hit"]) / np.bincount(group)
     group, first = arrays.numbered(keys := seen["key"][once])
     counts = np.stack([np.bincount(group, share), np.bincount(group)], axis=1)

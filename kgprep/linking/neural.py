@@ -147,7 +147,7 @@ class NeuralTier:
             cosine, entity = (np.take_along_axis(values, best, axis=1) for values in (cosine, entity))
         span = np.repeat(unsure, entity.shape[1])
         added = {"span": span, "entity": entity.ravel(), "query": query[span], "how": span * 0 + LITERAL}
-        rows = arrays.concat([rows, added | {"fit": span * 0.0, "chance": span * 0.0}])
+        rows = arrays.concat([rows, {name: np.zeros(len(span), rows[name].dtype) for name in rows} | added])
         group, _ = arrays.numbered(arrays.pack(rows["span"], rows["entity"]))
         return arrays.take(rows, arrays.best_first(group, rows["chance"], 1))
 

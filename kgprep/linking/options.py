@@ -19,7 +19,7 @@ class LinkOptions(RowStageOptions):
     types: tuple[str, ...] = option((), "Link only to entities of these types.")
     overlaps: bool = option(False, "Keep nested and overlapping mentions.")
     min_score: float | None = option(
-        None, "Least probability of a link. Default: 0.3, or 0.02 for given spans.", minimum=0, maximum=1
+        None, "Least probability of a link. Default: 0.4, or 0.02 for given spans.", minimum=0, maximum=1
     )
     top_k: int = option(0, "List this many candidates with each mention.", minimum=0, maximum=100)
     bi_encoder: str | None = option(None, f"{_BI_ENCODER} Default: the index's.", path=True)

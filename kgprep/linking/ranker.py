@@ -14,6 +14,7 @@ from kgprep.text.tokens import Array
 
 WEIGHTS_FILE = "weights.json"
 BIAS = "bias"
+_FEATURE_STEPS, _WEIGHT_STEPS = 128, 512
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,18 @@ class Ranker:
         return {name: row for row, name in enumerate(self.names.tolist())}
 
     def scores(self, features: list[tuple[Columns, Array]]) -> Array:
-        units = np.tile(self.inputs[self._row[BIAS]], (len(features[0][1]), 1))
+        """On a grid of powers of two every sum is exact, so a score cannot depend on its batch."""
+        inputs = np.rint(self.inputs * _WEIGHT_STEPS).astype(np.float32)
+        units = np.tile(inputs[self._row[BIAS]] * _FEATURE_STEPS, (len(features[0][1]), 1))
         for columns, position in features:
-            if names := [name for name in columns if name in self._row]:
-                values = np.array([columns[name] for name in names], float)
-                units += (values.T @ self.inputs[[self._row[name] for name in names]]).take(position, axis=0)
-        return units[:, 0] + np.maximum(units, 0, out=units.copy())[:, 1:] @ self.outputs
+            names = [name for name in columns if name in self._row]
+            values = np.empty((len(names), len(next(iter(columns.values())))), np.float32)
+            for row, name in zip(values, names, strict=True):
+                np.multiply(columns[name], np.float32(_FEATURE_STEPS), out=row)
+            units += (np.rint(values, out=values).T @ inputs[[self._row[name] for name in names]]).take(position, axis=0)
+        direct = units[:, 0].copy()
+        hidden = np.maximum(units, 0, out=units) @ np.rint(np.append(0, self.outputs) * _WEIGHT_STEPS)
+        return (direct + hidden / _WEIGHT_STEPS) / (_WEIGHT_STEPS * _FEATURE_STEPS)
 
     def to_json(self) -> dict[str, Any]:
         inputs = dict(zip(self.names.tolist(), self.inputs.round(4).tolist(), strict=True))

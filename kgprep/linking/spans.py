@@ -38,7 +38,7 @@ def scan(text: Text, knowledge: Knowledge, definitions: Columns, lower_case: boo
     tokens, words = text.tokens, text.words
     keys, pairs = knowledge.filters
     # A word outside all aliases ends every span, and most words of a text are such.
-    known = np.any([_is_known(words, lexicon["root_hash"]) for lexicon in knowledge.lexicons], axis=0)
+    known = arrays.may_hold(pairs, words["first_root"]) & arrays.may_hold(pairs, words["last_root"])
     alone = (
         known & arrays.may_hold(keys, words["key"]) & (words["role"] == CONTENT) & (words["shape"] != NUMBER)
     )
@@ -69,14 +69,13 @@ def scan(text: Text, knowledge: Knowledge, definitions: Columns, lower_case: boo
         start, end, key = start.take(on), end.take(on), key.take(on)
 
     first, last = (np.concatenate(side) for side in zip(*spans, strict=True))
-    article = first[_is_article(text, first - 1) & (tokens.gap[first] == SPACE)]
-    first, last = np.append(first, article - 1), np.append(last, last[np.isin(first, article)])
+    article = np.flatnonzero(_is_article(text, first - 1) & (tokens.gap[first] == SPACE))
+    first, last = np.append(first, first[article] - 1), np.append(last, last[article])
     found = arrays.concat([readings(first, last, LITERAL), _bridged(text, keys, definitions)])
     return arrays.take(found, on_boundaries(text, found))
 
 
-def _is_known(words: Columns, roots: Array) -> Array:
-    return arrays.contains(roots, words["first_root"]) & arrays.contains(roots, words["last_root"])
+
 
 
 def _is_article(text: Text, token: Array) -> Array:
@@ -87,10 +86,11 @@ def _is_article(text: Text, token: Array) -> Array:
 
 def on_boundaries(text: Text, spans: Columns) -> Array:
     gap, after = text.tokens.gap, spans["last"] + 1
-    contracted = (
-        (gap[after] == APOSTROPHE) & (text.at("role", after) != IGNORED) & (text.at("length", after) < 3)
-    )
-    return (gap[spans["first"]] != 0) & (gap[after] != 0) & ~(contracted & (text.at("shape", after) == LOWER))
+    whole = (gap.take(spans["first"]) != 0) & (gap.take(after) != 0)
+    joined = np.flatnonzero(gap.take(after) == APOSTROPHE)
+    role, length, shape = (text.at(name, after[joined]) for name in ("role", "length", "shape"))
+    whole[joined[(role != IGNORED) & (length < 3) & (shape == LOWER)]] = False  # "don" in "don't"
+    return whole
 
 
 def _walk(text: Text, start: Array, step: int, limit: int) -> tuple[Array, Array, Array]:

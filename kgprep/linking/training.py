@@ -78,7 +78,7 @@ def cross_examples(linker: Linker, gold: Gold) -> tuple[Knowledge, dict[str, lis
         distinct = pa.table({"text": surfaces, "entity": answers["entity"]}).filter(used)
         distinct = distinct.group_by(["text", "entity"], use_threads=False).aggregate([])
         entity, size = distinct["entity"].to_numpy(), len(knowledge.lexicon["key_filter"])
-        lexicon = build_lexicon(Text.of(distinct["text"]), entity, np.full(len(entity), LEARNED), size)
+        lexicon = build_lexicon(distinct["text"], entity, np.full(len(entity), LEARNED), size)
         counts = memory.count(arrays.take(seen, rows[seen["row"]]), used.sum())
         return replace(knowledge, learned=lexicon, memory=counts)
 

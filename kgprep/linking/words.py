@@ -4,6 +4,8 @@ import struct
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
+from operator import itemgetter
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -62,28 +64,20 @@ def _shape(word: str) -> int:
 
 @lru_cache(maxsize=1 << 18)
 def _analyse(word: str) -> tuple[bytes, tuple[str, ...]]:
-    folded = morphology.fold(word)
+    folded, shape = morphology.fold(word), _shape(word)
+    role = _ROLES.get(folded, CONTENT)
+    if shape == UPPER and role != IGNORED and len(word) > 1:
+        role = CONTENT  # "WAS" and "US"
     stem = morphology.stem(folded)
-    shape = _shape(word)
-    role = (
-        CONTENT if shape == UPPER and 1 < len(word) and folded not in ("of", "the") else _ROLES.get(folded, 0)
-    )
     roots = () if role == IGNORED else morphology.roots(stem)
-    hashes = [text_hash(root) for root in roots] or [0]
-    record = _pack(
-        text_hash(word),
-        text_hash(folded),
-        text_hash(stem) if roots else 0,
-        sum(hashes) % (1 << 64),
-        hashes[0],
-        hashes[-1],
-        _zipfs().get(folded, _RARE_ZIPF),
-        morphology.capital_shares().get(folded, UNKNOWN_CAPITAL_SHARE),
-        len(folded) if word.isascii() else min(len(word), len(folded)),
-        shape,
-        role,
-    )
-    return record, roots
+    cased = text_hash(word)
+    uncased = cased if folded == word else text_hash(folded)
+    singular = 0 if not roots else uncased if stem == folded else text_hash(stem)
+    hashes = [singular] if not roots or roots == (stem,) else list(map(text_hash, roots))
+    zipf = _zipfs().get(folded, _RARE_ZIPF)
+    share = morphology.capital_shares().get(folded, UNKNOWN_CAPITAL_SHARE)
+    key = sum(hashes) & 0xFFFF_FFFF_FFFF_FFFF
+    return _pack(cased, uncased, singular, key, hashes[0], hashes[-1], zipf, share, len(folded), shape, role), roots
 
 
 @dataclass(frozen=True)
@@ -96,9 +90,9 @@ class Text:
 
     @classmethod
     def of(cls, texts: pa.Array | pa.ChunkedArray) -> "Text":
-        tokens = tokenize(texts)
+        tokens = tokenize(texts, morphology.clipped_words())
         analyses = list(map(_analyse, tokens.words))
-        records = np.frombuffer(b"".join([record for record, _ in analyses]), _RECORD)
+        records = np.frombuffer(b"".join(map(itemgetter(0), analyses)), _RECORD)
         return cls(tokens, {name: records[name].copy() for name in _RECORD.names or ()}, analyses)
 
     def __len__(self) -> int:

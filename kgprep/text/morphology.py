@@ -19,13 +19,12 @@ _PLURAL = re.compile(
     r"(?<=...)(?:(ies)|(?:(?<=..os)|(?<=lys))(es)|(?:(?<=ss|sh|us)|(?<=x)|(?<=tch))es|(?<![siu])s|(?<=a)e)$"
 )
 # Read backwards, so that one anchored match finds the longest ending.
-_ENDINGS = (
+_SUFFIXES = (
     "ically ical ic ial al ous ive ion ed ing ity ency ence ent ancy ance ant ary ar ism osis otic ish ese "
     "ian ia ium ey is us um y a e i o"
 )
-_ENDING = re.compile(
-    "(?:" + "|".join(sorted((e[::-1] for e in _ENDINGS.split()), key=len, reverse=True)) + ")(?=....)"
-)
+_BACKWARDS = "|".join(sorted((suffix[::-1] for suffix in _SUFFIXES.split()), key=len, reverse=True))
+_ENDINGS = re.compile(f"(?:(?:{_BACKWARDS})(?=....)){{1,2}}")
 _SHORTEST_PART = 4
 
 
@@ -38,7 +37,9 @@ def fold(word: str) -> str:
 
 
 def stem(folded: str) -> str:
-    """The singular, in American spelling."""
+    """The singular, in American spelling and not clipped."""
+    if folded.endswith("."):
+        return clipped_words()[folded.capitalize()]
     if "ae" in folded or "oe" in folded or "our" in folded:
         folded = _BRITISH.sub("", folded)
     folded = folded.replace("sulph", "sulf").replace("isation", "ization")
@@ -59,12 +60,9 @@ def roots(stemmed: str) -> tuple[str, ...]:
 
 
 def _without_endings(word: str) -> str:
-    backwards = (word[:-1] if word.endswith("an") and len(word) > 4 else word)[::-1]
-    for _ in range(2):
-        if not (ending := _ENDING.match(backwards)):
-            break
-        backwards = backwards[ending.end() :]
-    root = backwards[::-1]
+    root = word[:-1] if word.endswith("an") and len(word) > 4 else word
+    if endings := _ENDINGS.match(root[::-1]):
+        root = root[: -endings.end()]
     # epileptic and epilepsy, dysplastic and dysplasia
     return root[:-2] + "s" if root.endswith("ast") else root[:-1] + "s" if root.endswith("ept") else root
 
@@ -80,10 +78,17 @@ def _families() -> tuple[Meanings, Meanings, Meanings, re.Pattern[str]]:
     for line in _data_lines("word_families.txt"):
         meaning, words = (side.split() for side in line.split("="))
         shared = tuple(_without_endings(stem(word)) for word in meaning)
-        for word in words:
+        for word in words if not line.endswith(".") else ():
             table = starts if word.endswith("-") else ends if word.startswith("-") else whole
             table[stem(word.strip("-"))] = shared
     return whole, starts, ends, re.compile(f"(?:{'|'.join(starts)})(?=.{{{_SHORTEST_PART}}})")
+
+
+@cache
+def clipped_words() -> dict[str, str]:
+    """What "Ky." and its like stand for."""
+    lines = (line.split() for line in _data_lines("word_families.txt") if line.endswith("."))
+    return {word: meaning for meaning, _, *words in lines for word in words}
 
 
 @cache

@@ -1,6 +1,7 @@
 """Split a column of texts into words, as arrays of byte offsets."""
 
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -74,7 +75,7 @@ class Tokens:
         return np.repeat(np.arange(len(self.row_first) - 1, dtype=np.int32), np.diff(self.row_first))
 
     def slices(self, start: Array, end: Array) -> pa.Array:
-        return _slices(self.data, start, end)
+        return slices(self.data, start, end)
 
     def to_characters(self, row: Array, position: Array) -> Array:
         """Turn byte positions into code point offsets within their rows."""
@@ -93,7 +94,8 @@ class Tokens:
         return np.flatnonzero(self.data.view(np.int8) < -64)
 
 
-def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
+def tokenize(texts: pa.Array | pa.ChunkedArray, clipped: Collection[str] = ()) -> Tokens:
+    """The `clipped` words, such as "Ky.", keep their full stop."""
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
     parts = (pa.scalar(part, pa.large_string()) for part in ("\0", ""))
@@ -124,6 +126,17 @@ def tokenize(texts: pa.Array | pa.ChunkedArray) -> Tokens:
     words = [*encoded.dictionary.to_pylist(), POSSESSIVE]
     after = np.flatnonzero(gap == APOSTROPHE)
     word[after[(end[after] - start[after] == 1) & (data[start[after]] | 32 == ord("s"))]] = len(words) - 1
+    undotted = pa.array([spelling[:-1] for spelling in clipped], pa.large_string())
+    places = pc.index_in(undotted, encoded.dictionary).to_pylist()
+    dotted = np.zeros(len(words), np.intp)
+    for spelling, place in zip(clipped, places, strict=True):
+        if place is not None:
+            dotted[place] = len(words)
+            words.append(spelling)
+    token = np.flatnonzero((dotted > 0).take(word))
+    token = token[data[end[token]] == ord(".")]
+    word[token] = dotted[word[token]]
+    end[token] += 1
     return Tokens(data, row_start, row_first, start, end, gap, word, words)
 
 
@@ -163,7 +176,7 @@ def _alternate(data: Array, start: Array, end: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), 2 * len(start), buffers)
 
 
-def _slices(data: Array, start: Array, end: Array) -> pa.Array:
+def slices(data: Array, start: Array, end: Array) -> pa.Array:
     sizes = end - start
     offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
     picked = data.take(np.repeat(start - offsets[:-1], sizes) + np.arange(offsets[-1]))

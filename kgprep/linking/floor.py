@@ -1,0 +1,44 @@
+"""A least score for plain matches, whatever the ranker thinks.
+
+The shipped ranker has learned which entries of a large vocabulary annotators tend to skip. A user's own
+knowledge base is another matter: the smaller it is, the surer that every entry is wanted.
+"""
+
+import numpy as np
+
+from kgprep.linking import arrays
+from kgprep.linking.arrays import Columns
+from kgprep.linking.knowledge import Knowledge
+from kgprep.linking.spans import LITERAL
+from kgprep.text.tokens import Array
+
+# From a knowledge base of 300 entities to one of 10,000.
+_SIZES = np.log([300, 10_000])
+_DISTINCTIVE, _ORDINARY = (0.95, 0.35), (0.8, 0.1)
+_GOLD_TO_HALVE = 100  # mentions; gold shows what this user wants
+
+
+def plain_floor(knowledge: Knowledge, rows: Columns, features: list[tuple[Columns, Array]]) -> Array:
+    def value(name: str) -> Array:
+        group = next((group for group in features if name in group[0]), None)
+        return group[0][name].take(group[1]) if group else np.zeros(len(rows["span"]), bool)
+
+    size, trust = np.log(len(knowledge.entities)), 1.0
+    if knowledge.memory:
+        trust = _GOLD_TO_HALVE / (_GOLD_TO_HALVE + knowledge.memory["mentions"][0])
+    proper, single, everyday = value("proper") > 0, value("surface_single"), value("surface_rarest") > 0.75
+    plain = (rows["how"] == LITERAL) & value("same_stems") & ~value("initials") & ~value("overridden")
+    plain &= (value("inside_longer") < 0.9) & (value("surface_span_lean") >= 0)
+    # "Reading" at the start of a sentence, or "Jackson" after "Mary", may well be something else.
+    plain &= ~(proper & single & everyday & value("opens_sentence") & (value("surface_capital_share") < 0.5))
+    plain &= ~(proper & (value("capital_before") | value("capital_after")) & single)
+    ordinary = (single & everyday & ~proper) | value("surface_acronym") | value("added_comma")
+    ordinary |= value("added_bracket") | (proper & (value("fame") < 0.5))
+    return plain * trust * np.where(ordinary, *(np.interp(size, _SIZES, ends) for ends in (_ORDINARY, _DISTINCTIVE)))
+
+
+def lift(chance: Array, span: Array, count: int, floor: Array) -> Array:
+    """Raise each span's total to its floor. The gain goes to its plain candidates, in proportion."""
+    missing = arrays.group_max(span, floor, count) - arrays.group_sum(span, chance, count)
+    plain = (floor > 0) * (chance + 1e-12)
+    return chance + missing.clip(0)[span] * plain / (arrays.group_sum(span, plain, count)[span] + 1e-30)
