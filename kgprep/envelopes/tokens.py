@@ -28,7 +28,7 @@ class EnvelopeTokenizer:
         self._opening, self._closing = special_tokens(tokenizer)
         self._room = max_length - len(self._opening) - len(self._closing)
         if self._room < 1:
-            raise KgprepError(f"--max-length {max_length} leaves no room for text.", "Raise --max-length.")
+            raise KgprepError(f"--max-length {max_length} leaves no room for text", "Raise --max-length.")
 
     def __call__(self, texts: pl.Series, prompts: pl.DataFrame) -> Tokenised:
         text = encode(self._tokenizer, texts)

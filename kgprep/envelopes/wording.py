@@ -42,7 +42,7 @@ def _lemmatizer(model: str) -> Callable[[str], str]:
         pipeline = spacy.load(model, exclude=["parser", "ner"])
     except OSError as error:
         raise KgprepError(
-            f"Cannot load the spaCy model '{model}'.", f"Install it: python -m spacy download {model}"
+            f"cannot load the spaCy model '{model}'", f"Install it: python -m spacy download {model}"
         ) from error
 
     def lemmatize(phrase: str) -> str:

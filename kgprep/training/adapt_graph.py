@@ -21,7 +21,7 @@ from kgprep.training.adapters import ADAPTERS_FOLDER, attach
 from kgprep.training.entity_prediction import EntityPrediction, encode_questions
 from kgprep.training.fitting import fit, for_each_row
 from kgprep.training.options import TrainOptions
-from kgprep.training.run import held_out_split, once, work_folder
+from kgprep.training.run import CHECKPOINTS, held_out_split, once, work_folder
 
 ADAPTER_RATE = 1e-3
 _QUESTION = ["direction", "entity_id", "relation_id"]
@@ -39,7 +39,7 @@ def train_adapters(data: Dataset, options: TrainOptions, output: OutputFolder) -
     results = []
     for part in range(len(trainer.classes)):
         examples = {split: next(parts)[1] for split, parts in by_split.items()}
-        results.append(once(work / str(part), partial(trainer.train, part, examples)))
+        results.append(once(work / str(part), partial(trainer.train, part, examples, work / str(part))))
         target = output.staged / ADAPTERS_FOLDER / f"part-{part:05}.safetensors"
         shutil.copy(work / str(part) / "weights", target)
     models.save_model(trainer.encoder, trainer.tokenizer, output.staged)
@@ -90,7 +90,7 @@ class _PartTrainer:
             length=models.longest_input(self.encoder, options.max_length),
         )
 
-    def train(self, part: int, tables: dict[str, pa.Table], checkpoints: Path) -> dict[str, Any]:
+    def train(self, part: int, tables: dict[str, pa.Table], folder: Path) -> dict[str, Any]:
         options = self.options
         examples = {split: self._with_crosses(table, part) for split, table in tables.items()}
         rows = examples["train"].filter(~pl.col("crosses")) if options.local_only else examples["train"]
@@ -99,7 +99,9 @@ class _PartTrainer:
         hooks = attach(self.encoder, objective.adapter)
         result: dict[str, Any] = {"examples": len(rows), "loss": []}
         if len(rows):
-            result["loss"] = fit(objective, self.encode(rows), options, ADAPTER_RATE, seed, checkpoints)
+            result["loss"] = fit(
+                objective, self.encode(rows), options, ADAPTER_RATE, seed, folder / CHECKPOINTS
+            )
         if self.held_out and len(examples[self.held_out]):
             answers = pl.concat(examples.values()).group_by(_QUESTION).agg(answers="label")
             asked = self.encode(examples[self.held_out].join(answers, on=_QUESTION, maintain_order="left"))
@@ -112,7 +114,7 @@ class _PartTrainer:
                 "held_out_inside": _rank_sums(ranks[~crosses]),
                 "held_out_crossing": _rank_sums(ranks[crosses]),
             }
-        save_file(objective.state_dict(), checkpoints.with_name("weights"))
+        save_file(objective.state_dict(), folder / "weights")
         for hook in hooks:
             hook.remove()
         return result

@@ -27,7 +27,7 @@ from kgprep.training.language_model import (
     pack,
 )
 from kgprep.training.options import TrainOptions
-from kgprep.training.run import held_out_split, once, work_folder
+from kgprep.training.run import CHECKPOINTS, held_out_split, once, work_folder
 
 FULL_RATE, LORA_RATE = 5e-5, 3e-4
 ROWS_CHECKED = 1000
@@ -62,10 +62,10 @@ def train_language_model(data: Dataset, options: TrainOptions, output: OutputFol
         "tokens": int(token_counts(rows).sum()),
     }
     if len(held_out):
-        before = once(work / "before", lambda _: objective.held_out_losses(held_out, options))
+        before = once(work / "before", lambda: objective.held_out_losses(held_out, options))
         ledger.counts["held_out_before"] = before
     rate = LORA_RATE if options.lora else FULL_RATE
-    ledger.counts["loss"] = fit(objective, rows, options, rate, options.seed, work / "checkpoints")
+    ledger.counts["loss"] = fit(objective, rows, options, rate, options.seed, work / CHECKPOINTS)
     if len(held_out):
         ledger.counts["held_out_after"] = objective.held_out_losses(held_out, options)
     models.save_model(model, tokenizer, output.staged)
@@ -122,6 +122,9 @@ def _passages(
     )
     if options.validation is not None:
         held_out = Reader(InputOptions(), ledger, "validation").table(options.validation, CORPUS).table
+    if tokenizer.eos_token_id is None:
+        problem = f"'{options.model}' has no end-of-text token to put between passages"
+        raise KgprepError(problem, "Set eos_token in its tokenizer_config.json.")
     length, backend = models.longest_input(model, options.max_length), models.backend_of(tokenizer)
     rows, held_out_rows = (
         pack(pl.Series(table["text"]), backend, tokenizer.eos_token_id, length, options.seed)

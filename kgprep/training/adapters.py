@@ -53,7 +53,7 @@ def closing_norms(model: nn.Module) -> list[nn.LayerNorm]:
     norms = [module for name, module in model.named_modules() if _CLOSING_NORM.search(name)]
     if not norms:
         raise KgprepError(
-            f"Bottleneck adapters do not fit a {type(model).__name__}.",
+            f"bottleneck adapters do not fit a {type(model).__name__}",
             "Use an encoder of the BERT family: BERT, DistilBERT, RoBERTa, XLM-R, ELECTRA or DeBERTa.",
         )
     return norms

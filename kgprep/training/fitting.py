@@ -126,7 +126,7 @@ def fit(
     trainer.train(resume_from_checkpoint=checkpoint)
     losses = [round(entry["loss"], 4) for entry in trainer.state.log_history if "loss" in entry]
     if not np.isfinite(losses).all():
-        raise KgprepError("Training diverged: the loss is no longer a number.", "Lower --learning-rate.")
+        raise KgprepError("training diverged: the loss is no longer a number", "Lower --learning-rate.")
     return losses
 
 

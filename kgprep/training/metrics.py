@@ -33,10 +33,10 @@ def _f1(precision: float, recall: float) -> float:
     return float(2 * precision * recall / (precision + recall)) if precision + recall else 0.0
 
 
-def spread(values: Sequence[float]) -> dict[str, float | None]:
+def spread(values: Sequence[float]) -> dict[str, float]:
     """Mean and sample standard deviation; one value has no deviation."""
-    deviation = round(float(np.std(values, ddof=1)), 4) if len(values) > 1 else None
-    return {"mean": round(float(np.mean(values)), 4), "deviation": deviation}
+    deviation = {"deviation": round(float(np.std(values, ddof=1)), 4)} if len(values) > 1 else {}
+    return {"mean": round(float(np.mean(values)), 4)} | deviation
 
 
 def compare(values: Sequence[float], baseline: Sequence[float]) -> dict[str, float | None]:

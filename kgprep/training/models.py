@@ -38,7 +38,7 @@ def _load(auto_class: Any, name: str, **settings: Any) -> Any:
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise KgprepError(
-            f"Cannot load the model '{name}': {cause}",
+            f"cannot load the model '{name}': {cause}",
             "Give --model a model on the Hugging Face Hub, a model folder or the output of `kgprep train`.",
         ) from error
 
@@ -47,7 +47,7 @@ def load_config(name: str) -> PreTrainedConfig:
     config: PreTrainedConfig = _load(AutoConfig, name)
     if config.is_encoder_decoder:
         raise KgprepError(
-            f"'{name}' is an encoder-decoder model.",
+            f"'{name}' is an encoder-decoder model",
             "Use an encoder such as BERT or a decoder such as Llama.",
         )
     return config

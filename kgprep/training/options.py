@@ -13,7 +13,7 @@ class FittingOptions(Options):
     model: str = option(help="A Hugging Face model's name or folder, or the output of train.", path=True)
     epochs: float = option(3.0, "Passes over the training rows.", minimum=1e-6)
     max_steps: int | None = option(None, "Stop after this many updates (for each part or seed).", minimum=1)
-    batch_size: int = option(16, "Rows in a batch.", minimum=1)
+    batch_size: int = option(16, "Rows in a batch; for packed passages the default is 2.", minimum=1)
     accumulate: int = option(1, "Batches in an update.", minimum=1)
     learning_rate: float | None = option(None, "Peak rate. Default: by what is trained.", minimum=1e-12)
     max_length: int = option(

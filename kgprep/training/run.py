@@ -15,6 +15,7 @@ from kgprep.store.folder import OutputFolder
 from kgprep.store.manifest import is_output
 from kgprep.training.options import FittingOptions
 
+CHECKPOINTS = "checkpoints"
 TRAINING_MODULES = ("torch", "transformers", "peft", "accelerate")
 
 
@@ -44,11 +45,11 @@ def work_folder(output: OutputFolder) -> Path:
     return output.scratch / fingerprint(output.options.recorded(), inputs)
 
 
-def once(folder: Path, compute: Callable[[Path], Any]) -> Any:
-    """The JSON result of `compute`, kept so that a rerun skips it. It gets a folder for its checkpoints."""
-    result, checkpoints = folder / "result.json", folder / "checkpoints"
+def once(folder: Path, compute: Callable[[], Any]) -> Any:
+    """The JSON result of `compute`, kept in `folder` so that a rerun skips it. Its checkpoints then go."""
+    result = folder / "result.json"
     if not result.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(result, json.dumps(compute(checkpoints)).encode(), folder)
-        remove_tree(checkpoints)
+        write_atomically(result, json.dumps(compute()).encode(), folder)
+        remove_tree(folder / CHECKPOINTS)
     return json.loads(result.read_bytes())

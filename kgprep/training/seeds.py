@@ -2,7 +2,6 @@
 
 import shutil
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -17,7 +16,7 @@ from kgprep.training.fitting import fit, for_each_row, over_batches
 from kgprep.training.inputs import encode_examples
 from kgprep.training.metrics import log_maximum_evidence
 from kgprep.training.options import FinetuneOptions
-from kgprep.training.run import once, work_folder
+from kgprep.training.run import CHECKPOINTS, once, work_folder
 from kgprep.training.tasks import Task
 
 FULL_RATE, LORA_RATE, FUSION_RATE = 5e-5, 3e-4, 1e-4
@@ -53,13 +52,13 @@ def run_seeds(
     rate = FUSION_RATE if untuned.fusion is not None else LORA_RATE if options.lora else FULL_RATE
     del untuned
 
-    def run(seed: int, checkpoints: Path) -> dict[str, Any]:
-        classifier = new_classifier(seed)
+    def run(seed: int) -> dict[str, Any]:
+        classifier, checkpoints = new_classifier(seed), work / str(seed) / CHECKPOINTS
         result = {"seed": seed, "loss": fit(classifier, encoded["train"], options, rate, seed, checkpoints)}
         for name in (name for name in splits if name != "train"):
             logits = for_each_row(classifier, encoded[name], options, classifier.logits)
             result[name] = task.score(splits[name], task.decide(logits))
-        classifier.save(checkpoints.with_name("model"))
+        classifier.save(work / str(seed) / "model")
         return result
 
     runs: list[dict[str, Any]] = []
@@ -74,7 +73,7 @@ def run_seeds(
     return runs
 
 
-def _logme(classifier: Classifier, rows: pl.DataFrame, options: FinetuneOptions, _: Path) -> float:
+def _logme(classifier: Classifier, rows: pl.DataFrame, options: FinetuneOptions) -> float:
     """How well the model's features suit the labels, before any fine-tuning."""
     sample = rows.sample(min(len(rows), LOGME_ROWS), seed=0)
     batches = [result for _, result in over_batches(classifier, sample, options, classifier.features)]

@@ -87,7 +87,7 @@ def recognise(examples: pl.DataFrame) -> Task:
     if column and examples[column].has_nulls():
         lacking = examples.filter(pl.col(column).is_null())["id"][0]
         raise KgprepError(
-            f"Some examples have '{column}', but example {lacking} has none.", "Give examples of one task."
+            f"some examples have '{column}', but example {lacking} has none", "Give examples of one task."
         )
     if column == "choices":
         places = range(examples.select(pl.col("choices").list.len().max()).item())
@@ -96,6 +96,6 @@ def recognise(examples: pl.DataFrame) -> Task:
     multi_label = bool((examples["labels"].list.len() != 1).any())
     if len(labels) < (1 if multi_label else 2):
         raise KgprepError(
-            f"There is nothing to tell apart: the labels are {labels}.", "Check the label column."
+            f"there is nothing to tell apart: the labels are {labels}", "Check the label column."
         )
     return Task(kinds[column] if column else "classification", labels, multi_label)

@@ -1,5 +1,6 @@
 """`kgprep train`: adapt a model by the objective that belongs to a dataset's kind."""
 
+from dataclasses import replace
 from typing import Any
 
 from kgprep.errors import KgprepError, require_extra
@@ -8,7 +9,10 @@ from kgprep.store.dataset import Dataset
 from kgprep.training.options import TrainOptions
 from kgprep.training.run import TRAINING_MODULES, open_output
 
-TRAINABLE_KINDS = ("envelope", "mine-tasks", "mix", "partition")
+PASSAGE_KINDS = ("mine-tasks", "mix")
+TRAINABLE_KINDS = ("envelope", *PASSAGE_KINDS, "partition")
+# Packed blocks are always full, so they take far more memory than as many sentences.
+BLOCKS_IN_A_BATCH = 2
 
 
 def train(dataset: Any, output: Any = None, **options: Any) -> Dataset:
@@ -21,6 +25,8 @@ def train(dataset: Any, output: Any = None, **options: Any) -> Dataset:
         raise KgprepError(f"there is no objective for the output of {data.kind}", remedy, data.path)
     if "train" not in data.splits():
         raise KgprepError("this dataset has no training rows", "Check the stage that wrote it.", data.path)
+    if data.kind in PASSAGE_KINDS and not options.keys() & {"batch_size", "batch-size"}:
+        settings = replace(settings, batch_size=BLOCKS_IN_A_BATCH)
     data.record_as_input(ledger, "dataset")
     for shard in data.manifest.shards(data.table_name()):
         ledger.rows_in += shard.rows

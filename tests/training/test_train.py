@@ -35,7 +35,7 @@ def test_passages_lower_the_loss_and_lora_is_merged(tiny, typed, quick):
 
     data = kgprep.mix([kgprep.mine_tasks([{"text": row["text"]} for row in typed[:128]])] * 2, ratio="1:1")
     result = kgprep.train(
-        data, model=tiny["llama"], lora=True, validation=typed[128:], max_length=32, **quick
+        data, model=tiny["llama"], lora=True, validation=typed[128:], max_length=32, batch_size=8, **quick
     )
     assert result.counts["held_out_after"]["text_loss"] < 0.9 * result.counts["held_out_before"]["text_loss"]
     apart = PeftModel.from_pretrained(
