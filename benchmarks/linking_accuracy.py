@@ -1,6 +1,6 @@
 """Accuracy and F1 on the dev splits, through the public functions.
 
-    python -m benchmarks.linking_accuracy DATA [--sets a,b] [--bi-encoder NAME] [--cross-encoder NAME]
+python -m benchmarks.linking_accuracy DATA [--sets a,b] [--bi-encoder NAME] [--cross-encoder NAME]
 """
 
 import argparse
@@ -36,11 +36,21 @@ def main() -> None:
         started = time.process_time()
         index = kgprep.index(folder / "kb.jsonl.gz", bi_encoder=arguments.bi_encoder)
         shared = options | {"cross_encoder": arguments.cross_encoder}
-        report(f"{name} (indexed in {time.process_time() - started:.0f} s)", folder / "dev.jsonl", kb=index, **shared)
+        report(
+            f"{name} (indexed in {time.process_time() - started:.0f} s)",
+            folder / "dev.jsonl",
+            kb=index,
+            **shared,
+        )
         if name in TRAINED:
             started = time.process_time()
             index = kgprep.index(index, train=folder / "train.jsonl")
-            report(f"{name} (trained in {time.process_time() - started:.0f} s)", folder / "dev.jsonl", kb=index, **shared)
+            report(
+                f"{name} (trained in {time.process_time() - started:.0f} s)",
+                folder / "dev.jsonl",
+                kb=index,
+                **shared,
+            )
 
 
 if __name__ == "__main__":

@@ -72,12 +72,16 @@ def main() -> None:
     texts = [row["text"] for row in read_lines(arguments.data / "corpora" / "ohsumed.jsonl.gz")]
     sizes = [1e-6, arguments.mb, *[10 * arguments.mb] * arguments.tenfold]
     cores = len(os.sched_getaffinity(0))
-    print(f"| Task, on {cores} cores | Seconds | CPU seconds | Peak MB | Against PhraseMatcher |\n|---|---|---|---|---|")
+    print(f"| Task, on {cores} cores | Seconds | CPU seconds | Peak MB | Against PhraseMatcher |")
+    print("|---" * 5 + "|")
 
     def report(task: str, command: list[object], peer_seconds: float | None = None) -> None:
         run = measure(command)
         ratio = f"{peer_seconds / run.seconds:.1f}x ({peer_seconds:.1f} s)" if peer_seconds else ""
-        print(f"| {task} | {run.seconds:.2f} | {run.cpu_seconds:.2f} | {run.peak_mb:.0f} | {ratio} |", flush=True)
+        print(
+            f"| {task} | {run.seconds:.2f} | {run.cpu_seconds:.2f} | {run.peak_mb:.0f} | {ratio} |",
+            flush=True,
+        )
 
     with TemporaryDirectory() as folder:
         work = Path(folder)

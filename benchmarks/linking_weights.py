@@ -30,7 +30,12 @@ SETS = {
     "gsc-plus": {"overlaps": True},
     "toponyms": {},
 }
-FITTED_ON = {"ncbi-disease": ["train"], "bc5cdr": ["train"], "gsc-plus": ["dev"], "toponyms": ["dev", "train"]}
+FITTED_ON = {
+    "ncbi-disease": ["train"],
+    "bc5cdr": ["train"],
+    "gsc-plus": ["dev"],
+    "toponyms": ["dev", "train"],
+}
 BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
 WEIGHTS = Path(ranker.__file__).with_name(ranker.WEIGHTS_FILE)
 HIDDEN, STIFFNESS, STEPS = 16, 6.0, 250
@@ -59,7 +64,9 @@ def read_gold(data: Path, name: str, *splits: str) -> pa.Table:
 
 
 def build_linker(data: Path, name: str) -> Linker:
-    entities = sources.read_entities(Reader(InputOptions(), Ledger()), data / "linking" / name / "kb.jsonl.gz")
+    entities = sources.read_entities(
+        Reader(InputOptions(), Ledger()), data / "linking" / name / "kb.jsonl.gz"
+    )
     return Linker(build_knowledge(entities), **SETS[name])
 
 
@@ -125,7 +132,9 @@ def score(linker: Linker, table: pa.Table) -> str:
     mentions = len(gold.spans()["row"])
     for given in (gold.spans(), None):
         linked = linker.link(gold.texts, given).to_pylist()
-        links = {(row, m["start"], m["end"], m["entity_id"]) for row, found in enumerate(linked) for m in found}
+        links = {
+            (row, m["start"], m["end"], m["entity_id"]) for row, found in enumerate(linked) for m in found
+        }
         figures.append(200 * len(links & wanted) / (len(links) + mentions))
     return "accuracy {:.1f}, F1 {:.1f}".format(*figures)
 
@@ -160,7 +169,9 @@ def main() -> None:
     if arguments.neural:
         return save({"neural": fit_neural(data)})
     linkers = {name: build_linker(data, name) for name in SETS}
-    sets = {name: collect(linker, read_gold(data, name, *FITTED_ON[name])) for name, linker in linkers.items()}
+    sets = {
+        name: collect(linker, read_gold(data, name, *FITTED_ON[name])) for name, linker in linkers.items()
+    }
     if not arguments.leave_one_out:
         return save(fit_all(list(sets.values())))
     for name, linker in linkers.items():

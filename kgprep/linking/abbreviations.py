@@ -70,10 +70,30 @@ def _long_form_start(text: Text, first: Array, last: Array) -> Array:
 
 
 def find_uses(text: Text, definitions: Columns) -> Columns:
-    """Every use of a short form, or its plural, in the document of its `definition`."""
+    """Every use of a short form, or its plural, , with the last `definition` before it, or else the first."""
     tokens = text.tokens
-    first, last = definitions["first"], definitions["last"]
-    name = _singular(text)
+    owner, token = arrays.expand(definitions["first"], definitions["last"] + 1)
+    spelled = arrays.mix(token - definitions["first"][owner], text.at("cased", token))
+    spelling = arrays.group_sum(owner, spelled, len(definitions["first"]))
+    form, once = arrays.grouped(arrays.mix(spelling, tokens.row[definitions["first"]]))
+    first, last, own_form = _occurrences(text, definitions["first"][once], definitions["last"][once])
+
+    # A bracket without a long form counts only where no other has one.
+    has_long = definitions["long"] >= 0
+    usable = np.flatnonzero(has_long | (arrays.group_max(form, has_long, len(once))[form] == 0))
+    usable = usable[np.argsort(form[usable], kind="stable")]
+    places = arrays.pack(form[usable], definitions["first"][usable])
+    before = np.searchsorted(places, arrays.pack(own_form, first), side="right") - 1
+    return {
+        "first": first,
+        "last": last,
+        "definition": usable[np.maximum(before, np.searchsorted(form[usable], own_form))],
+    }
+
+
+def _occurrences(text: Text, first: Array, last: Array) -> tuple[Array, Array, Array]:
+    """The first and last token of each repeat of these spans in their rows, and which span it repeats."""
+    tokens, name = text.tokens, _singular(text)
     defined = np.zeros(len(name), bool)
     defined[name[tokens.word[first]]] = True
     token = np.flatnonzero(defined[name].take(tokens.word))
@@ -88,7 +108,7 @@ def find_uses(text: Text, definitions: Columns) -> Columns:
     model = inner + (first[definition] - token)[owner]
     differs = (tokens.word[inner] != tokens.word[model]) | (tokens.gap[inner] != tokens.gap[model])
     same = np.bincount(owner, differs, len(token)) == 0
-    return {"first": token[same], "last": end[same], "definition": definition[same]}
+    return token[same], end[same], definition[same]
 
 
 def _singular(text: Text) -> Array:

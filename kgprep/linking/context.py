@@ -28,7 +28,9 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     key, described = traits["profile_key"][place], traits["profile_described"][place]
     weight = traits["profile_weight"][place].astype(float)
     known = arrays.distinct(key)
-    word, word_of = (arrays.look_up(keys, known, np.arange(len(known)), -1) for keys in (key, text.words["key"]))
+    word, word_of = (
+        arrays.look_up(keys, known, np.arange(len(known)), -1) for keys in (key, text.words["key"])
+    )
     token = np.flatnonzero((word_of >= 0).take(text.tokens.word))
     in_document = np.sort(
         arrays.pack(text.tokens.row.take(token), word_of.take(text.tokens.word.take(token)))
@@ -58,7 +60,7 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     if described.any():
         votes = _others(arrays.pack(document[owner], word), belief[owner], arrays.pack(own_form[owner], word))
         found |= {"description_agreement": share(votes, described), "description_vote": strongest(votes)}
-    return {name: values[sense] for name, values in found.items()} 
+    return {name: values[sense] for name, values in found.items()}
 
 
 def _others(topic: Array, belief: Array, voter: Array | None = None) -> Array:

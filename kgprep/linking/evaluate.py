@@ -78,7 +78,7 @@ class _Tally:
 
 
 def evaluate(linked: Any, **options: Any) -> Evaluation:
-    """Score the output of `link`. A link is right when its span and one of its entity's ids are the gold's."""
+    """Score the output of `link`. A right link has a gold span, and an entity with one of its ids."""
     settings, dataset = EvaluateOptions.parse(options), Dataset(linked)
     if dataset.kind != "link":
         raise KgprepError(f"this is the output of {dataset.kind}", "Give the output of link.", dataset.path)

@@ -97,11 +97,11 @@ def describe(
 
     by_span = {"defined": spans["defined"]}
     if not given:
-        by_span |= _surroundings(text, knowledge, spans)
+        by_span |= _surroundings(text, spans)
         by_span |= {} if nested else _competition(spans, rows, top_fit)
         by_span |= _remembered_spans(text, knowledge.memory, spans, phrases) if knowledge.memory else {}
     features = [
-        (_fitness(knowledge, candidates, phrases, given), candidate),
+        (_fitness(knowledge, candidates, mentions.phrases, given), candidate),
         (_looks(phrases, "surface"), surface[span]),
         (by_span, span),
         (by_row, np.arange(len(span))),
@@ -123,7 +123,8 @@ def _looks(phrases: Columns, prefix: str) -> Columns:
     return {f"{prefix}_{name}": values for name, values in looks.items()}
 
 
-def _fitness(knowledge: Knowledge, candidates: Columns, phrases: Columns, given: bool) -> Columns:
+def _fitness(knowledge: Knowledge, candidates: Columns, queries: Text, given: bool) -> Columns:
+    phrases = queries.phrases
     query, entity, traits = candidates["query"], candidates["entity"], knowledge.traits
     found = {name: values for name, values in candidates.items() if name not in ("query", "entity", "fit")}
     found |= {name: traits[name][entity] for name in _TRAITS}
@@ -152,11 +153,28 @@ def _fitness(knowledge: Knowledge, candidates: Columns, phrases: Columns, given:
             "entity_hits": np.log1p(memory.recall(remembered, memory.ENTITY, entity)[0]),
         }
         found["entity_seen"] = found["entity_hits"] > 0
+        found |= _word_senses(remembered, queries, query, entity) if given else {}
         found |= {} if given else memory.evidence(remembered, memory.PROPOSED, entity, "proposed")
     return found
 
 
-def _surroundings(text: Text, knowledge: Knowledge, spans: Columns) -> Columns:
+def _word_senses(remembered: Columns, queries: Text, query: Array, entity: Array) -> Columns:
+    """How often gold mentions with each of the query's words meant this entity."""
+    owner, token = arrays.members(queries.tokens.row_first, query)
+    key = queries.at("key", token)
+    meant = memory.recall(remembered, memory.ROOT_SENSE, arrays.mix(key, entity[owner]))[0]
+    share = meant / (memory.recall(remembered, memory.ROOT, key)[0] + 1) * (key != 0)
+    is_last = token + 1 == queries.tokens.row_first[query + 1][owner]
+    return {
+        "word_sense_most": 2 * arrays.group_max(owner, share, len(query)),
+        "word_sense_last": 2 * arrays.group_max(owner, share * is_last, len(query)),
+        "word_sense_mean": 2
+        * arrays.group_sum(owner, share, len(query))
+        / np.bincount(owner, minlength=len(query)).clip(1),
+    }
+
+
+def _surroundings(text: Text, spans: Columns) -> Columns:
     """The words on either side, which tell a whole name from part of a longer one."""
     tokens, first, last = text.tokens, spans["first"], spans["last"]
     gap_before, gap_after = tokens.gap[first], tokens.gap[last + 1]
@@ -226,7 +244,7 @@ def span_subjects(text: Text, spans: Columns, phrases: Columns) -> dict[str, tup
 
 
 def _remembered_spans(text: Text, remembered: Columns, spans: Columns, phrases: Columns) -> Columns:
-    found = {}
+    found: Columns = {}
     for name, (topic, subject) in span_subjects(text, spans, phrases).items():
         found |= memory.evidence(remembered, topic, subject, f"{name}_span")
     hits, misses = memory.recall(remembered, memory.WORD, text.words["stem"])

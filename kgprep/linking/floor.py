@@ -9,7 +9,7 @@ import numpy as np
 from kgprep.linking import arrays
 from kgprep.linking.arrays import Columns
 from kgprep.linking.knowledge import Knowledge
-from kgprep.linking.spans import LITERAL
+from kgprep.linking.spans import BRIDGED
 from kgprep.text.tokens import Array
 
 # From a knowledge base of 300 entities to one of 10,000.
@@ -27,14 +27,20 @@ def plain_floor(knowledge: Knowledge, rows: Columns, features: list[tuple[Column
     if knowledge.memory:
         trust = _GOLD_TO_HALVE / (_GOLD_TO_HALVE + knowledge.memory["mentions"][0])
     proper, single, everyday = value("proper") > 0, value("surface_single"), value("surface_rarest") > 0.75
-    plain = (rows["how"] == LITERAL) & value("same_stems") & ~value("initials") & ~value("overridden")
-    plain &= (value("inside_longer") < 0.9) & (value("surface_span_lean") >= 0)
+    alike = value("same_stems") | (value("same_key") & ~single)
+    plain = (rows["how"] <= BRIDGED) & alike & ~value("initials") & ~value("overridden")
+    plain &= (value("inside_longer") < 0.9) & (value("inside_coordinated") < 0.9)
+    plain &= value("surface_span_lean") >= 0
     # "Reading" at the start of a sentence, or "Jackson" after "Mary", may well be something else.
     plain &= ~(proper & single & everyday & value("opens_sentence") & (value("surface_capital_share") < 0.5))
     plain &= ~(proper & (value("capital_before") | value("capital_after")) & single)
     ordinary = (single & everyday & ~proper) | value("surface_acronym") | value("added_comma")
-    ordinary |= value("added_bracket") | (proper & (value("fame") < 0.5))
-    return plain * trust * np.where(ordinary, *(np.interp(size, _SIZES, ends) for ends in (_ORDINARY, _DISTINCTIVE)))
+    ordinary |= ~value("same_stems") | value("added_bracket") | (proper & (value("fame") < 0.5))
+    return (
+        plain
+        * trust
+        * np.where(ordinary, *(np.interp(size, _SIZES, ends) for ends in (_ORDINARY, _DISTINCTIVE)))
+    )
 
 
 def lift(chance: Array, span: Array, count: int, floor: Array) -> Array:

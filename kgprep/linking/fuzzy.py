@@ -1,7 +1,7 @@
 """Aliases that resemble a phrase without matching it.
 
-Each root of the phrase is widened to the roots that are spelled like it or that the knowledge base uses in its
-place. Aliases are retrieved by those, and then aligned with the phrase root by root.
+Each root of the phrase is widened to the roots that are spelled like it or that the knowledge base uses in
+its place. Aliases are retrieved by those, and then aligned with the phrase root by root.
 """
 
 from typing import Any
@@ -52,9 +52,6 @@ def _trigrams(spellings: pa.Array) -> tuple[Array, Array]:
     owner, at = arrays.expand(ends - sizes, ends - 2)
     pairs = arrays.distinct(arrays.pack(owner, data[at] << 16 | data[at + 1] << 8 | data[at + 2]))
     return pairs >> 32, pairs & 0xFFFFFF
-
-
-
 
 
 class FuzzySearch:

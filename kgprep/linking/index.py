@@ -47,7 +47,7 @@ def index(kb: Any, output: Any = None, **options: Any) -> Dataset:
             "entities": len(entities),
             "aliases": int((lexicon["alias_kind"] < UNQUALIFIED).sum()),
         }
-        return folder.finish({"layout": storage.LAYOUT})
+        return folder.finish()
 
 
 def prepare(kb: Any, reader: Reader, settings: IndexOptions | LinkOptions, spare: Path) -> Prepared:
@@ -93,11 +93,9 @@ def _open(stored: Dataset, ledger: Ledger, spare: Path) -> Prepared:
     folder = storage.local_copy(stored, spare)
     settings = storage.read_settings(folder)
     gold = storage.read_table(folder / storage.GOLD) if (folder / storage.GOLD).exists() else None
-    if settings["layout"] == storage.LAYOUT:
+    if settings["layout"] == storage.layout():
         return Prepared(storage.load(folder), gold, settings["bi_encoder"], folder)
-    ledger.note(
-        "Another version of kgprep wrote the index, so it was rebuilt. Run kgprep index on it to do that once."
-    )
+    ledger.note("The index is from another version of kgprep and was rebuilt; kgprep index can save that.")
     knowledge = build_knowledge(storage.read_table(folder / storage.ENTITIES))
     knowledge = replace(knowledge, embeddings=storage.read_part(folder, "embeddings"))
     prepared = Prepared(knowledge, None, settings["bi_encoder"])

@@ -17,8 +17,8 @@ _PROFILE_WORDS = 8
 _PROPER_SHARE = 0.55
 _FULL_LIST = 250_000
 _PROPER_KINDS = (
-    r"(?i)^(?:an? |the )?(?:per|person|people|human|org|organi[sz]ation|company|business|brand|loc|location|gpe|"
-    r"place|city|capital|town|village|country|region|river|film|album|band|team)\b"
+    r"(?i)^(?:an? |the )?(?:per|person|people|human|org|organi[sz]ation|company|business|brand|loc|location|"
+    r"gpe|place|city|capital|town|village|country|region|river|film|album|band|team)\b"
 )
 
 
@@ -96,7 +96,10 @@ def _root_types(lexicon: Columns, alias_type: Array) -> Columns:
     rate = count / np.sqrt(np.bincount(alias_type)[kind])
     rate /= np.bincount(root, rate)[root]
     best = arrays.best_first(root, rate, 1)
-    types, lean = np.zeros(len(lexicon["root_hash"]), np.int32), np.zeros(len(lexicon["root_hash"]), np.float32)
+    types, lean = (
+        np.zeros(len(lexicon["root_hash"]), np.int32),
+        np.zeros(len(lexicon["root_hash"]), np.float32),
+    )
     types[root[best]] = kind[best]
     lean[root[best]] = rate[best] * count[best] / (count[best] + 2) * (alias_type.max() > 0)
     return {"root_type": types, "root_lean": lean}

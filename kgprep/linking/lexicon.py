@@ -5,6 +5,7 @@ leaving a word out is a subtraction.
 """
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from kgprep.linking import arrays
@@ -18,7 +19,8 @@ NAME, ALIAS, LEARNED, UNQUALIFIED, INITIALS, SHORTENED, SWAPPED = range(7)
 _COMPARED = ("key", "stems", "folded", "cased", "marks", "acronym", "lower", "loose_end")
 _ANY_ORDER_ROOTS = 6  # longer aliases are found only in their own order
 _GENERIC_SHARE, _GENERIC_LEAST = 0.002, 10
-_RARE_ZIPF = 3.0
+_RARE_ZIPF, _MOST_SHARING = 3.0, 2
+_HAS_INITIALS = r"^[A-Z][a-z]+(?:(?: of| and| the)* [A-Z][a-z]+){1,3}$"
 _LONGEST_SWAP_GROUP = 12
 _SURE_SWAP, _SWAPS_PER_ROOT, _SWAPPED_ROOTS = 0.55, 3, 4
 
@@ -52,14 +54,17 @@ def build_lexicon(texts: pa.Array, entity: Array, kind: Array, filter_bytes: int
     aliases = arrays.take(aliases, phrases["key"] != 0)
     derived = arrays.concat([shortened, swapped])
     derived = arrays.take(derived, np.argsort(-derived["cover"], kind="stable"))
-    _, once = arrays.grouped(np.concatenate([arrays.mix(part["key"], part["entity"]) for part in (aliases, derived)]))
+    _, once = arrays.grouped(
+        np.concatenate([arrays.mix(part["key"], part["entity"]) for part in (aliases, derived)])
+    )
     derived = arrays.take(derived, once[once >= len(aliases["key"])] - len(aliases["key"]))
     derived["loose_end"][:] = False
     aliases = arrays.concat([aliases, derived])
     aliases = arrays.take(aliases, np.argsort(aliases["key"], kind="stable"))
 
     size = filter_bytes or 1 << max(17, int(3 * len(aliases["key"])).bit_length())
-    lexicon = {f"alias_{name}": column for name, column in aliases.items()} | {
+    lexicon: Columns = {f"alias_{name}": column for name, column in aliases.items()}
+    lexicon |= {
         "root_hash": hashes,
         "root_spread": spread.astype(np.int32),
         "root_weight": weight.astype(np.float32),
@@ -70,8 +75,12 @@ def build_lexicon(texts: pa.Array, entity: Array, kind: Array, filter_bytes: int
         "source_starts": text.tokens.row_start,
         "source_offsets": offsets,
         "source_roots": root.astype(np.int32),
-        "key_filter": arrays.bit_set(aliases["key"], size),
-        "pair_filter": arrays.bit_set(np.concatenate([hashes, new_pairs, _neighbours(row, hashes[root], offsets)]), size),
+        "key_filter": arrays.bit_set(
+            np.append(aliases["key"], phrases["stems"][phrases["words"] == 1]), size
+        ),
+        "pair_filter": arrays.bit_set(
+            np.concatenate([hashes, new_pairs, _neighbours(row, hashes[root], offsets)]), size
+        ),
     }
     return lexicon | fuzzy_tables(lexicon, spellings, kind < UNQUALIFIED)
 
@@ -94,7 +103,11 @@ def _shortened(aliases: Columns, roots: Columns, hashes: Array, weight: Array, g
     shortened["key"] -= hashes[root[dropped]]
     shortened["cover"] = (1 - weight[root[dropped]] / total[row[dropped]]).astype(np.float32)
     shortened["kind"][:] = SHORTENED
-    return shortened
+    # A remainder that is an alias itself, or that many entities share, points to none of them.
+    shortened = arrays.take(shortened, arrays.grouped(arrays.mix(shortened["key"], shortened["entity"]))[1])
+    group, _ = arrays.grouped(shortened["key"])
+    is_free = ~arrays.contains(np.sort(aliases["key"]), shortened["key"])
+    return arrays.take(shortened, is_free & (np.bincount(group)[group] <= _MOST_SHARING))
 
 
 def _swaps(frame: Array, entity: Array, root: Array, spread: Array) -> Columns:
@@ -148,7 +161,6 @@ def _neighbours(row: Array, hashes: Array, offsets: Array) -> Array:
 
 def alias_texts(entities: pa.Table, proper: Array) -> tuple[pa.Array, Array, Array]:
     """Every way to write each entity, with the entity and the kind of each."""
-    import polars as pl
 
     table = pl.DataFrame(entities.select(["name", "aliases", "prior"])).with_row_index("entity")
     names = table.select("entity", text="name", kind=NAME)
@@ -160,7 +172,7 @@ def alias_texts(entities: pa.Table, proper: Array) -> tuple[pa.Array, Array, Arr
         text.str.replace(r" \([^()]*\)$", ""), kind=UNQUALIFIED
     )
     initials = (
-        table.filter(pl.Series(proper), pl.col("name").str.contains(r"^[A-Z][a-z]+(?:(?: of| and| the)* [A-Z][a-z]+){1,3}$"))
+        table.filter(pl.Series(proper), pl.col("name").str.contains(_HAS_INITIALS))
         .sort("prior", descending=True, nulls_last=True, maintain_order=True)
         .select("entity", text=pl.col("name").str.replace_all("[^A-Z]", ""), kind=INITIALS)
         .filter(pl.int_range(pl.len()).over("text") < 5)

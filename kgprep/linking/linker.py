@@ -17,14 +17,15 @@ from kgprep.linking.floor import lift
 from kgprep.linking.knowledge import Knowledge
 from kgprep.linking.mentions import Mentions, detect_mentions, given_mentions
 from kgprep.linking.ranker import choose_ranker, probabilities
-from kgprep.linking.schemas import CANDIDATE, MENTION
-from kgprep.linking.spans import COORDINATED, overlapping
-from kgprep.linking.words import Text
+from kgprep.linking.schemas import CANDIDATE, mention_type
+from kgprep.linking.spans import COORDINATED, follows_conjunction, overlapping
+from kgprep.linking.words import CONJUNCTION, Text
 from kgprep.text.tokens import Array
 
 DETECTED_MIN_SCORE, GIVEN_MIN_SCORE = 0.4, 0.02
 _GIVEN_AT_ONCE = 4000  # each has dozens of candidates
 _LENGTH_BONUS = 0.03
+_BEST = ("entity", "score", "how", "is_whole")
 
 Reranker = Callable[[Text, Choices, Array, bool], tuple[Columns, Array]]
 
@@ -52,7 +53,7 @@ class Linker:
         return bool(self.knowledge.learned) or not self.knowledge.traits["proper"][self.allowed].all()
 
     def link(self, texts: pa.Array | pa.ChunkedArray, given: Columns | None = None) -> pa.Array:
-        """A list of mentions for each text. `given` spans have a `row`, `start` and `end`, in order of row."""
+        """A list of mentions for each text. `given` spans have a `row`, `start` and `end`, sorted by row."""
         if given is None:
             return self._link(Text.of(texts), None)
         firsts = arrays.offsets_of(given["row"], len(texts))
@@ -86,69 +87,82 @@ class Linker:
         spans, rows, chance = choices.spans, choices.rows, self.chances(choices, is_given)
         if self.reranker:
             rows, chance = self.reranker(text, choices, chance, is_given)
+        rows = {name: rows[name] for name in ("span", "entity", "how", "is_whole")}
         rows = arrays.take(
             rows | {"score": chance.round(4)}, arrays.best_first(rows["span"], chance, len(chance))
         )
-        default = GIVEN_MIN_SCORE if is_given else DETECTED_MIN_SCORE
         offsets = arrays.offsets_of(rows["span"], len(spans["row"]))
-        has_candidate = offsets[1:] > offsets[:-1]
-        score = np.append(rows["score"], 0)[offsets[:-1]] * has_candidate
-        linked = has_candidate & (score >= (default if self.min_score is None else self.min_score))
+        # A span without candidates gets a row of zeros.
+        place = np.where(offsets[1:] > offsets[:-1], offsets[:-1], len(chance))
+        best = {name: np.append(rows[name], np.zeros(1, rows[name].dtype))[place] for name in _BEST}
+        default = GIVEN_MIN_SCORE if is_given else DETECTED_MIN_SCORE
+        linked = (place < len(chance)) & (
+            best["score"] >= (default if self.min_score is None else self.min_score)
+        )
         kept = np.argsort(spans["place"]) if is_given else np.flatnonzero(linked)
         if not is_given and not self.overlaps:
-            kept = kept[_without_overlaps(arrays.take(spans, kept), score[kept])]
-        return self._to_arrow(
-            text, arrays.take(spans | {"score": score, "linked": linked}, kept), rows, offsets, kept
-        )
+            kept = kept[_without_overlaps(spans["first"][kept], spans["last"][kept], best["score"][kept])]
 
-    def _to_arrow(self, text: Text, spans: Columns, rows: Columns, offsets: Array, kept: Array) -> pa.Array:
         tokens, ids, names = text.tokens, *(self.knowledge.entities[name].chunk(0) for name in ("id", "name"))
-        entity = pa.array(np.append(rows["entity"], 0)[offsets[kept]], mask=~spans["linked"])
-        columns = {
-            "start": tokens.to_characters(spans["row"], spans["start"]),
-            "end": tokens.to_characters(spans["row"], spans["end"]),
-            "text": tokens.slices(spans["start"], spans["end"]).cast(pa.string()),
-            "entity_id": ids.take(entity),
-            "name": names.take(entity),
-            "score": spans["score"],
-        }
-        owner, row = arrays.members(offsets, kept)
-        other = _other_conjuncts(rows, owner, row, offsets[kept]) if len(row) else row
-        columns["other_ids"] = _lists(owner[other], len(kept), ids.take(rows["entity"][row[other]]))
-        fields = list(MENTION)
+        row, start, end = (spans[name][kept] for name in ("row", "start", "end"))
+        entity = pa.array(best["entity"][kept], mask=~linked[kept])
+        owner, others = _other_conjuncts(text, spans, best, kept)
+        columns = [
+            tokens.to_characters(row, start),
+            tokens.to_characters(row, end),
+            tokens.slices(start, end).cast(pa.string()),
+            ids.take(entity),
+            names.take(entity),
+            best["score"][kept],
+            _lists(owner, len(kept), ids.take(others)),
+        ]
         if self.top_k:
-            top = row - offsets[kept][owner] < self.top_k
-            entities = rows["entity"][row[top]]
-            parts = [ids.take(entities), names.take(entities), pa.array(rows["score"][row[top]])]
-            listed = pa.StructArray.from_arrays(parts, fields=list(CANDIDATE))
-            columns["candidates"] = _lists(owner[top], len(kept), listed)
-            fields.append(pa.field("candidates", pa.list_(CANDIDATE)))
-        return _lists(
-            spans["row"], len(text), pa.StructArray.from_arrays(list(columns.values()), fields=fields)
-        )
+            owner, top = arrays.expand(
+                offsets[kept], np.minimum(offsets[kept + 1], offsets[kept] + self.top_k)
+            )
+            parts = [ids.take(rows["entity"][top]), names.take(rows["entity"][top]), rows["score"][top]]
+            columns.append(
+                _lists(owner, len(kept), pa.StructArray.from_arrays(parts, fields=list(CANDIDATE)))
+            )
+        fields = list(mention_type(with_candidates=self.top_k > 0))
+        return _lists(row, len(text), pa.StructArray.from_arrays(columns, fields=fields))
 
 
 def _lists(owner: Array, count: int, values: pa.Array) -> pa.Array:
     return pa.ListArray.from_arrays(arrays.offsets_of(owner, count).astype(np.int32), values)
 
 
-def _other_conjuncts(rows: Columns, owner: Array, row: Array, best: Array) -> Array:
-    """Where a coordination is linked to one conjunct, the best exact candidates of the others."""
-    query, winner = rows["query"][row], best[owner]
-    others = (
-        (rows["how"][row] == COORDINATED)
-        & (rows["how"][winner] == COORDINATED)
-        & (query != rows["query"][winner])
+def _other_conjuncts(text: Text, spans: Columns, best: Columns, kept: Array) -> tuple[Array, Array]:
+    """For the kept spans that are linked as a coordination: (which of them, another conjunct's entity)."""
+    whole = np.flatnonzero(best["how"][kept] == COORDINATED)
+    first, last = spans["first"][kept[whole]], spans["last"][kept[whole]]
+    owner, inner = arrays.expand(
+        np.searchsorted(spans["first"], first), np.searchsorted(spans["first"], last)
     )
-    at = np.flatnonzero(others & (rows["fit"][row] > 0.85))
-    group, _ = arrays.numbered(arrays.pack(owner[at], query[at]))
-    return np.sort(at[arrays.best_first(group, rows["score"][row[at]], 1)])
+    own_first, own_last = spans["first"][inner], spans["last"][inner]
+    is_later = (own_last == last[owner]) & (
+        follows_conjunction(text, own_first) | (best["how"][inner] == COORDINATED)
+    )
+    is_first = (
+        (own_first == first[owner])
+        & (own_last < last[owner])
+        & (text.at("role", own_last + 1) == CONJUNCTION)
+    )
+    is_other = (
+        (own_last > own_first)
+        & best["is_whole"][inner]
+        & (best["entity"][inner] != best["entity"][kept[whole]][owner])
+    )
+    pairs = arrays.distinct(
+        arrays.pack(whole[owner], best["entity"][inner])[(is_later | is_first) & is_other]
+    )
+    return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _without_overlaps(spans: Columns, score: Array) -> Array:
+def _without_overlaps(first: Array, last: Array, score: Array) -> Array:
     """Keep the best span of each clash, the longer one where they are about equal."""
-    merit = score + _LENGTH_BONUS * (spans["last"] - spans["first"])
-    left, right = overlapping(spans["first"], spans["last"] + 1)
+    merit = score + _LENGTH_BONUS * (last - first)
+    left, right = overlapping(first, last + 1)
     stronger, weaker = np.where(merit[left] >= merit[right], [left, right], [right, left])
     kept = np.ones(len(score), bool)
     while len(stronger):

@@ -1,4 +1,4 @@
-"""Counts from gold annotations: how often each word, phrase or entity was seen, and how often it was a hit."""
+"""Counts from gold annotations: how often each word, phrase or entity was seen, and how often as a hit."""
 
 import numpy as np
 
@@ -7,7 +7,9 @@ from kgprep.linking.arrays import Columns
 from kgprep.text.tokens import Array
 
 # What is counted. Stored indexes hold these numbers.
-WORD, SENSE, PHRASE, ENTITY, SURFACE, PROPOSED, BEFORE, AFTER, FIRST, LAST, PLACED = range(11)
+WORD, SENSE, PHRASE, ENTITY, SURFACE, PROPOSED, BEFORE, AFTER, FIRST, LAST, PLACED, ROOT, ROOT_SENSE = range(
+    13
+)
 
 
 def events(topic: int, row: Array, subject: Array, hit: Array) -> Columns:

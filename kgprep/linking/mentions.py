@@ -20,6 +20,7 @@ from kgprep.linking.words import Text
 from kgprep.text.tokens import HYPHEN, SPACE, Array
 
 _SHORT_FORM = re.compile(r"[^\s]{1,5}|[^\sa-z]{,10}")
+_INNER_HYPHEN = re.compile(r"(?<=[a-z]{2}[aeiou])-(?=[a-z]{3})")  # thrombo-embolism
 _MOST_GUESSES = 2000  # distinct mentions in a document; guessing compares each with each
 
 
@@ -82,9 +83,13 @@ def given_mentions(text: Text, knowledge: Knowledge, given: Columns) -> Mentions
 
     surfaces = tokens.slices(given["start"], given["end"]).to_pylist()
     extra = _spelled_out(text, table, surfaces, definitions, uses) + _guessed(table, surfaces)
-    span, how, phrase = zip(*extra, strict=True) if extra else ((), (), ())
-    more = {"span": np.array(span, int), "how": np.array(how, int), "covered": np.ones(len(span))}
-    phrases = pa.concat_arrays([_phrases(text, read), pa.array(phrase, pa.large_string())])
+    closed = (_INNER_HYPHEN.sub("", surface) for surface in surfaces)
+    extra += [(span, BRIDGED, word) for span, word in enumerate(closed) if word != surfaces[span]]
+    numbers = np.array([reading[:2] for reading in extra], int).reshape(-1, 2)
+    more = {"span": numbers[:, 0], "how": numbers[:, 1], "covered": np.ones(len(extra))}
+    phrases = pa.concat_arrays(
+        [_phrases(text, read), pa.array([phrase for *_, phrase in extra], pa.large_string())]
+    )
     return _gather(
         text,
         table,
@@ -203,9 +208,11 @@ def _guessed(table: Columns, surfaces: list[str]) -> list[tuple[int, int, str]]:
             letters = [letter for letter in short if letter.isalpha()]
             if not letters or short.islower() or not _SHORT_FORM.fullmatch(short) or table["defined"][own[0]]:
                 continue
-            for long in places:
-                remaining = iter(long.lower())
-                if len(long) > len(short) + 2 and long[0].lower() == letters[0].lower() and short not in long:
-                    if all(letter.lower() in remaining for letter in letters):
-                        guesses += [(span, GUESSED, long) for span in own]
+            longs = [long for long in places if len(long) > len(short) + 2 and short not in long]
+            guesses += [(span, GUESSED, long) for long in longs if _spells(long, letters) for span in own]
     return guesses
+
+
+def _spells(long: str, letters: list[str]) -> bool:
+    remaining = iter(long.lower())
+    return long[0].lower() == letters[0].lower() and all(letter.lower() in remaining for letter in letters)

@@ -73,7 +73,11 @@ def _entity_texts(entities: pa.Table) -> list[str]:
 
 
 def embed_entities(entities: pa.Table, model: str) -> Columns:
-    return {"vectors": _Model(model, transformers.AutoModel).embed(_entity_texts(entities))}
+    encoder = _Model(model, transformers.AutoModel)
+    # The vectors are stored in 8 bits, so half precision loses nothing where it is faster.
+    if encoder.model.device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16"):
+        encoder.model.to(torch.bfloat16)
+    return {"vectors": encoder.embed(_entity_texts(entities))}
 
 
 class NeuralTier:

@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from importlib.resources import files
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from kgprep.text.tokens import Array
 
 WEIGHTS_FILE = "weights.json"
 BIAS = "bias"
+_BLOCK = 4096  # rows that fit the processor's cache
 _FEATURE_STEPS, _WEIGHT_STEPS = 128, 512
 
 
@@ -35,16 +37,25 @@ class Ranker:
     def scores(self, features: list[tuple[Columns, Array]]) -> Array:
         """On a grid of powers of two every sum is exact, so a score cannot depend on its batch."""
         inputs = np.rint(self.inputs * _WEIGHT_STEPS).astype(np.float32)
-        units = np.tile(inputs[self._row[BIAS]] * _FEATURE_STEPS, (len(features[0][1]), 1))
+        outputs = np.rint(np.append(0, self.outputs) * _WEIGHT_STEPS).astype(np.float32)
+        terms = []
         for columns, position in features:
             names = [name for name in columns if name in self._row]
             values = np.empty((len(names), len(next(iter(columns.values())))), np.float32)
             for row, name in zip(values, names, strict=True):
-                np.multiply(columns[name], np.float32(_FEATURE_STEPS), out=row)
-            units += (np.rint(values, out=values).T @ inputs[[self._row[name] for name in names]]).take(position, axis=0)
-        direct = units[:, 0].copy()
-        hidden = np.maximum(units, 0, out=units) @ np.rint(np.append(0, self.outputs) * _WEIGHT_STEPS)
-        return (direct + hidden / _WEIGHT_STEPS) / (_WEIGHT_STEPS * _FEATURE_STEPS)
+                row[:] = columns[name]
+                row *= _FEATURE_STEPS
+                np.rint(row, out=row)
+            terms.append((values.T @ inputs[[self._row[name] for name in names]], position))
+        terms[0][0][:] += inputs[self._row[BIAS]] * _FEATURE_STEPS
+        scores = np.empty(len(features[0][1]))
+        for start in range(0, len(scores), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            units = reduce(iadd, (term.take(position[block], axis=0) for term, position in terms))
+            scores[block] = units[:, 0]
+            units *= 1 / _WEIGHT_STEPS
+            scores[block] += np.rint(units.clip(0, None, out=units), out=units) @ outputs
+        return scores / (_WEIGHT_STEPS * _FEATURE_STEPS)
 
     def to_json(self) -> dict[str, Any]:
         inputs = dict(zip(self.names.tolist(), self.inputs.round(4).tolist(), strict=True))

@@ -25,8 +25,12 @@ ENTITIES = pa.schema(
 )
 
 
+def mention_type(with_candidates: bool) -> pa.DataType:
+    return pa.struct([*MENTION, ("candidates", pa.list_(CANDIDATE))]) if with_candidates else MENTION
+
+
 def tables(with_candidates: bool) -> dict[str, pa.Schema]:
-    mention = pa.struct([*MENTION, ("candidates", pa.list_(CANDIDATE))]) if with_candidates else MENTION
+    mention = mention_type(with_candidates)
     return {
         "documents": pa.schema([("id", pa.string()), ("text", pa.string()), ("mentions", pa.list_(mention))]),
         "entities": ENTITIES.append(pa.field("links", pa.int64())),

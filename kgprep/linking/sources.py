@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,7 +66,6 @@ def _checked(reader: Reader, batch: Batch) -> pa.Table:
 
 
 def _merged(entities: pa.Table) -> pa.Table:
-    import polars as pl
 
     names = pl.concat_list("name", pl.col("aliases").fill_null([]))
     merged = (

@@ -22,7 +22,14 @@ from kgprep.readers.reader import Reader
 
 SPAN_KEY = "kgprep"
 _NUMERIC_LABELS = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
-_DEFAULTS = {"kb": None, "mentions": "detect", "types": [], "overlaps": False, "min_score": None, "top_k": 0}
+_DEFAULTS: dict[str, Any] = {
+    "kb": None,
+    "mentions": "detect",
+    "types": [],
+    "overlaps": False,
+    "min_score": None,
+    "top_k": 0,
+}
 
 
 class KgprepLinker:
@@ -52,7 +59,7 @@ class KgprepLinker:
         for mention, label in zip(mentions, labels, strict=True):
             key = mention["entity_id"] or ""
             if span := doc.char_span(mention["start"], mention["end"], label, key, alignment_mode="expand"):
-                doc.user_data[SPAN_KEY, span.start, span.end, key] = mention
+                doc.user_data[_key(span)] = mention
                 spans.append(span)
         doc.spans[SPAN_KEY] = spans
         others = [] if self.given else list(doc.ents)
@@ -62,8 +69,12 @@ class KgprepLinker:
         )
 
 
+def _key(span: Span) -> str:
+    return f"{SPAN_KEY} {span.start} {span.end} {span.kb_id_}"
+
+
 def _link_of(span: Span) -> dict[str, Any] | None:
-    return span.doc.user_data.get((SPAN_KEY, span.start, span.end, span.kb_id_))
+    return span.doc.user_data.get(_key(span))
 
 
 @Language.factory("kgprep_linker", default_config=_DEFAULTS, assigns=["doc.ents", "doc.spans"])

@@ -12,6 +12,7 @@ LITERAL, COORDINATED, BRIDGED, EXTENDED, DEFINED, APPOSED, GUESSED = range(7)
 LONGEST = 40  # tokens; a chemical name has many
 
 _CONJUNCT_TOKENS, _SHARED_TOKENS, _MOST_CONJUNCTS = 3, 3, 4
+_EVERYDAY_ZIPF = 4
 _CLAUSE = NEW | PERIOD | BREAK | OPEN | CLOSE
 
 
@@ -42,7 +43,9 @@ def scan(text: Text, knowledge: Knowledge, definitions: Columns, lower_case: boo
     alone = (
         known & arrays.may_hold(keys, words["key"]) & (words["role"] == CONTENT) & (words["shape"] != NUMBER)
     )
-    alone &= lower_case | (words["shape"] != LOWER)
+    # An everyday word must be the alias itself, and not merely share its root.
+    is_itself = (words["zipf"] < _EVERYDAY_ZIPF) | arrays.may_hold(keys, words["stem"])
+    alone &= (lower_case & is_itself) | (words["shape"] != LOWER)
     counted = (words["role"] != IGNORED).take(tokens.word)
     single = np.flatnonzero(alone.take(tokens.word))
     spans = [(single, single)]
@@ -73,9 +76,6 @@ def scan(text: Text, knowledge: Knowledge, definitions: Columns, lower_case: boo
     first, last = np.append(first, first[article] - 1), np.append(last, last[article])
     found = arrays.concat([readings(first, last, LITERAL), _bridged(text, keys, definitions)])
     return arrays.take(found, on_boundaries(text, found))
-
-
-
 
 
 def _is_article(text: Text, token: Array) -> Array:
@@ -137,7 +137,7 @@ def coordinations(text: Text, knowledge: Knowledge, literal: Columns) -> Columns
     spans = arrays.take(spans, spans["last"] - spans["first"] <= _CONJUNCT_TOKENS + _SHARED_TOKENS)
     found = []
 
-    lender = arrays.take(spans, _follows_conjunction(text, spans["first"]))
+    lender = arrays.take(spans, follows_conjunction(text, spans["first"]))
     owner, shared = arrays.expand(lender["first"] + 1, lender["last"] + 1)
     last, first = lender["last"][owner], lender["first"][owner]
     before = first - 1
@@ -171,7 +171,7 @@ def coordinations(text: Text, knowledge: Knowledge, literal: Columns) -> Columns
     return arrays.take(coordinated, on_boundaries(text, coordinated))
 
 
-def _follows_conjunction(text: Text, token: Array) -> Array:
+def follows_conjunction(text: Text, token: Array) -> Array:
     gap = text.tokens.gap[token]
     return (gap == SLASH) | ((gap == SPACE) & (text.at("role", token - 1) == CONJUNCTION))
 

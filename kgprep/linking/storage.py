@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import fields
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from kgprep.errors import KgprepError
+from kgprep.hashing import fingerprint
 from kgprep.linking.arrays import Columns
 from kgprep.linking.knowledge import Knowledge
 from kgprep.paths import is_path, locate
@@ -17,11 +19,15 @@ from kgprep.store.dataset import Dataset
 from kgprep.store.manifest import is_output
 
 KIND = "index"
-# Raise this when the arrays, or the word analysis behind their keys, change. An index of another
-# layout is then rebuilt from the entities and gold that it holds.
-LAYOUT = 1
+# Raise this when the arrays, the features or the word analysis change.
+_LAYOUT = 1
 ENTITIES, GOLD, SETTINGS = "entities.arrow", "gold.arrow", "settings.json"
 _PARTS = [field.name for field in fields(Knowledge) if field.name != "entities"]
+
+
+def layout() -> str:
+    """An index of any other layout is rebuilt from the entities and gold that it holds."""
+    return fingerprint(_LAYOUT, files("kgprep.text").joinpath("word_families.txt").read_text("utf-8"))
 
 
 def as_index(source: Any) -> Dataset | None:
@@ -41,7 +47,7 @@ def save(folder: Path, knowledge: Knowledge, gold: pa.Table | None, bi_encoder: 
             (folder / part).mkdir(exist_ok=True)
             with (folder / part / f"{name}.npy").open("wb") as file:
                 np.save(file, values, allow_pickle=False)
-    (folder / SETTINGS).write_text(json.dumps({"layout": LAYOUT, "bi_encoder": bi_encoder}), "utf-8")
+    (folder / SETTINGS).write_text(json.dumps({"layout": layout(), "bi_encoder": bi_encoder}), "utf-8")
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
@@ -53,8 +59,8 @@ def read_table(file: Path) -> pa.Table:
 
 
 def read_part(folder: Path, part: str) -> Columns:
-    files = sorted((folder / part).glob("*.npy"))
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for file in files}
+    stored = sorted((folder / part).glob("*.npy"))
+    return {file.stem: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for file in stored}
 
 
 def load(folder: Path) -> Knowledge:

@@ -18,12 +18,12 @@ from kgprep.text.tokens import Array
 
 _FOLDS = 8
 _MOST_EXAMPLES = 20_000  # mentions; more would slow the fit and hardly move the weights
-_STIFFNESS, _STEPS = 8.0, 120
+_STIFFNESS, _STEPS = 20.0, 100
 
 
 @dataclass(frozen=True)
 class Gold:
-    """`answers` has a `row`, `start`, `end` and `entity` (-1 if none) per id of each mention, sorted by row."""
+    """`answers` has a `row`, `start`, `end` and `entity` (or -1) per id of each mention, sorted by row."""
 
     texts: pa.Array
     answers: Columns
@@ -122,13 +122,15 @@ def _gold_events(text: Text, answers: Columns, surfaces: Text) -> Columns:
         np.searchsorted(tokens.start, answers["end"]),
     )
     inside[arrays.expand(first, after)[1]] = True
-    known = entity >= 0
+    known, owner, words = entity >= 0, surfaces.tokens.row, surfaces.each("key")
     return arrays.concat(
         [
             memory.events(memory.WORD, tokens.row, text.each("stem"), inside),
             memory.events(memory.SENSE, row, arrays.mix(stems, entity), known),
             memory.events(memory.PHRASE, row, stems, known),
             memory.events(memory.ENTITY, row, entity, known),
+            memory.events(memory.ROOT, row[owner], words, known[owner]),
+            memory.events(memory.ROOT_SENSE, row[owner], arrays.mix(words, entity[owner]), known[owner]),
         ]
     )
 

@@ -2,9 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-
-from operator import itemgetter
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +32,7 @@ _ROLES = {
 UNKNOWN_CAPITAL_SHARE = 0.5
 _RARE_ZIPF = 2.0
 _LONGEST_ACRONYM = 5
+_REMEMBERED_WORDS = 400_000
 
 _RECORD = np.dtype(
     [(name, "<u8") for name in ("cased", "folded", "stem", "key", "first_root", "last_root")]
@@ -62,8 +61,8 @@ def _shape(word: str) -> int:
     return NUMBER if word.isdigit() else MIXED if word != word.lower() else CASELESS
 
 
-@lru_cache(maxsize=1 << 18)
-def _analyse(word: str) -> tuple[bytes, tuple[str, ...]]:
+def _analyse(word: str) -> bytes:
+    """A _RECORD, then the roots."""
     folded, shape = morphology.fold(word), _shape(word)
     role = _ROLES.get(folded, CONTENT)
     if shape == UPPER and role != IGNORED and len(word) > 1:
@@ -77,7 +76,23 @@ def _analyse(word: str) -> tuple[bytes, tuple[str, ...]]:
     zipf = _zipfs().get(folded, _RARE_ZIPF)
     share = morphology.capital_shares().get(folded, UNKNOWN_CAPITAL_SHARE)
     key = sum(hashes) & 0xFFFF_FFFF_FFFF_FFFF
-    return _pack(cased, uncased, singular, key, hashes[0], hashes[-1], zipf, share, len(folded), shape, role), roots
+    record = _pack(
+        cased, uncased, singular, key, hashes[0], hashes[-1], zipf, share, len(folded), shape, role
+    )
+    return record + " ".join(roots).encode()
+
+
+class _Analyses(dict[str, bytes]):
+    """Twice as fast as `lru_cache`, which keeps an order that is of no use here."""
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        self[word] = analysis = _analyse(word)
+        return analysis
+
+
+_analyses = _Analyses()
 
 
 @dataclass(frozen=True)
@@ -86,13 +101,13 @@ class Text:
 
     tokens: Tokens
     words: Columns  # per distinct word, the fields of _RECORD
-    _analyses: list[tuple[bytes, tuple[str, ...]]]
+    _analysed: list[bytes]
 
     @classmethod
     def of(cls, texts: pa.Array | pa.ChunkedArray) -> "Text":
         tokens = tokenize(texts, morphology.clipped_words())
-        analyses = list(map(_analyse, tokens.words))
-        records = np.frombuffer(b"".join(map(itemgetter(0), analyses)), _RECORD)
+        analyses = list(map(_analyses.__getitem__, tokens.words))
+        records = np.array(analyses, f"S{_RECORD.itemsize}").view(_RECORD)
         return cls(tokens, {name: records[name].copy() for name in _RECORD.names or ()}, analyses)
 
     def __len__(self) -> int:
@@ -112,7 +127,10 @@ class Text:
         """Every root in order, with its word's `row`, `zipf` and `is_word`.
 
         `root` points into the distinct roots."""
-        lists = pa.array([roots for _, roots in self._analyses], pa.list_(pa.string()))
+        joined = pc.binary_slice(pa.array(self._analysed, pa.binary()), _RECORD.itemsize, 1 << 30).cast(
+            pa.string()
+        )
+        lists = pc.split_pattern(pc.if_else(pc.equal(joined, ""), None, joined), " ")
         encoded = pc.dictionary_encode(lists.flatten())
         token, place = members(lists.offsets.to_numpy(), self.tokens.word)
         table = {"row": self.tokens.row[token], "root": encoded.indices.to_numpy()[place]}

@@ -11,7 +11,7 @@ _GREEK_NAMES = (
 _GREEK_NAMES += "sigma tau upsilon phi chi psi omega"
 _GREEK = {chr(ord("α") + n): name for n, name in enumerate(_GREEK_NAMES.split())}
 _UNACCENTED = {
-    **dict.fromkeys(range(0x300, 0x370)),
+    **dict.fromkeys([*range(0x300, 0x370), ord(" ")]),
     **str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}),
 }
 _BRITISH = re.compile(r"(?<!^d)[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)")

@@ -7,6 +7,7 @@ import pytest
 
 import kgprep
 from kgprep.errors import KgprepError
+from kgprep.linking import storage
 
 
 def write(path, rows):
@@ -50,9 +51,8 @@ def test_an_index_gives_the_links_of_its_knowledge_base(kb, built):
 
 def test_an_index_of_another_layout_is_rebuilt(built, links, tmp_path):
     old = shutil.copytree(built.path, tmp_path / "old")
-    (old / "settings.json").write_text(
-        (old / "settings.json").read_text().replace('"layout": 1', '"layout": 0')
-    )
+    settings = old / "settings.json"
+    settings.write_text(settings.read_text().replace(storage.layout(), "0" * 32))
     keys = old / "lexicon" / "alias_key.npy"
     keys.write_bytes(bytes(keys.stat().st_size))
     assert links("She took aspirin.", kb=old) == [("aspirin", "007")]

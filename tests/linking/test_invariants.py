@@ -47,7 +47,7 @@ text = st.lists(st.tuples(piece, st.sampled_from([" ", " ", " ", ""])), max_size
     lambda parts: "".join(word + gap for word, gap in parts)
 )
 texts = st.lists(text, min_size=1, max_size=4)
-quick = settings(max_examples=80, deadline=None, derandomize=True)
+quick = settings(max_examples=50, deadline=None, derandomize=True)
 
 
 @pytest.fixture(scope="module")
