@@ -16,13 +16,10 @@ ENCODER, DECODER = "distilbert/distilbert-base-uncased", "HuggingFaceTB/SmolLM2-
 
 
 def open_entity(data: Path, work: Path) -> dict:
-    """Plain fine-tuning against envelope adaptation first, on the first rows of each split."""
+    """Plain fine-tuning against envelope adaptation first."""
     folder = data / "labelled/open-entity"
-    train, test = (
-        json.loads((folder / f"{split}.json").read_text())[:rows]
-        for split, rows in (("train", 1000), ("test", 600))
-    )
-    tuning = {"test": test, "epochs": 1, "learning_rate": 1e-4, "seeds": 3}
+    train = folder / "train.json"
+    tuning = {"validation": folder / "dev.json", "epochs": 2, "learning_rate": 1e-4, "seeds": 3}
     plain = kgprep.finetune(train, work / "plain", model=ENCODER, **tuning)
     envelopes = kgprep.envelope(
         train, work / "envelopes", kb=folder / "kb.jsonl.gz", min_score=0.3, tokenizer=ENCODER
@@ -62,7 +59,10 @@ def main() -> None:
     for name in chosen or runs:
         started = time.process_time()
         counts = runs[name](Path(data), Path(work))
-        print(json.dumps({name: counts, "cpu_seconds": round(time.process_time() - started)}, indent=1))
+        print(
+            json.dumps({name: counts, "cpu_seconds": round(time.process_time() - started)}, indent=1),
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

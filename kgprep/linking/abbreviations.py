@@ -70,7 +70,7 @@ def _long_form_start(text: Text, first: Array, last: Array) -> Array:
 
 
 def find_uses(text: Text, definitions: Columns) -> Columns:
-    """Every use of a short form, or its plural, , with the last `definition` before it, or else the first."""
+    """Every use of a short form, or its plural, with the last `definition` before it, or else the first."""
     tokens = text.tokens
     owner, token = arrays.expand(definitions["first"], definitions["last"] + 1)
     spelled = arrays.mix(token - definitions["first"][owner], text.at("cased", token))

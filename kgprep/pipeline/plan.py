@@ -14,6 +14,7 @@ from kgprep.pipeline.document import Section, parse_yaml, read_document
 from kgprep.readers.sources import expand
 from kgprep.store.dataset import Dataset
 from kgprep.store.manifest import MANIFEST
+from kgprep.training.run import TRAINING_MODULES
 
 STAGE_COMMANDS = {name: command for name, command in COMMANDS.items() if command.kinds is not None}
 STAGE_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
@@ -206,6 +207,6 @@ def _check_whole(stage: Stage) -> None:
         raise KgprepError(f"{stage.command_name} takes one input", "Leave out the others.")
     settings = stage.settings
     if stage.command_name in _MODEL_STAGES:
-        require_extra("train", "torch", "transformers", "peft")
+        require_extra("train", *TRAINING_MODULES)
     if getattr(settings, "ray", None):
         require_extra("ray", "ray")
