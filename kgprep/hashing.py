@@ -30,7 +30,7 @@ def file_fingerprint(path: Path) -> str:
     if not isinstance(path, Path):
         return fingerprint(path.fs.ukey(path.path))
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def sha256(path: Path) -> str:

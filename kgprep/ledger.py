@@ -32,7 +32,8 @@ class Ledger:
     notes: list[str] = field(default_factory=list)
     inputs: list[Origin] = field(default_factory=list)
     lineage: list[Origin] = field(default_factory=list)
-    input_folders: list[Path] = field(default_factory=list)
+    input_folders: list[Path] = field(default_factory=list)  # the inputs that kgprep wrote
+    input_paths: list[Path] = field(default_factory=list)  # the files and folders that were named
     held_out_splits: set[str] = field(default_factory=set)
     rejects: SpooledTemporaryFile[bytes] = field(default_factory=lambda: SpooledTemporaryFile(1 << 20))  # noqa: SIM115
     resumed_shards: int = 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from kgprep.store.types import cast_column, plain_type
 
 MAX_COLUMNS = 2000
 
-Records = pa.Table | list[dict[str, Any]]
+Records: TypeAlias = pa.Table | list[dict[str, Any]]
 
 
 @dataclass

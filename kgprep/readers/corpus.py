@@ -1,6 +1,7 @@
 """Corpora and gold annotations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -54,4 +55,4 @@ CORPUS = Shape(
     numbered="id",
 )
 GOLD_MENTIONS = pa.list_(pa.struct([("start", pa.int64()), ("end", pa.int64()), ("entity_ids", STRINGS)]))
-GOLD = CORPUS.plus(Field("mentions", GOLD_MENTIONS, required=True))
+GOLD = replace(CORPUS, name="gold corpus").plus(Field("mentions", GOLD_MENTIONS, required=True))

@@ -13,17 +13,20 @@ from pyarrow import csv as arrow_csv
 
 from kgprep.errors import KgprepError
 from kgprep.readers.file import MAX_RECORD, InputFile
-from kgprep.readers.layout import Layout, Row, describe, find_layout, no_layout
+from kgprep.readers.layout import Layout, Row, find_layout, no_layout, settle
 from kgprep.readers.rows import RowCollector
 from kgprep.readers.shape import Chunk, Format
 from kgprep.store.shards import arrow_buffer
 
-_SPACES = " "
+_SPACES, _GAPS = " ", "  "  # any white space separates cells, or only two spaces or more
 _SAMPLE_LINES = 100
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _TSV_CELL = re.compile(rf"({_QUOTED})(?=[\t\n])|[^\t\n]*")
 _TSV_OPEN_CELL = re.compile(r'(?:^|\t)"[^"]*+(?:""[^"]*+)*+\Z')
-_SPACED_CELL = re.compile(rf"{_QUOTED}(?!\S)|\S+")
+_SPACED_CELLS = {
+    _SPACES: re.compile(rf"{_QUOTED}(?!\S)|\S+"),
+    _GAPS: re.compile(rf"{_QUOTED}(?!\S)|\S+(?: \S+)*"),
+}
 _LONGEST_TSV_QUOTE = 16 << 20
 
 
@@ -72,12 +75,22 @@ def _find_dialect(file: InputFile, sample: list[str]) -> tuple[str, Layout]:
     # Spaces also split every name of several words, so they count only where nothing else separates.
     if not given and (len(layouts) > 1 or _mostly_separated(splits)):
         layouts.pop(_SPACES, None)
+    if (not layouts or _SPACES in layouts) and _SPACES in candidates:
+        splits[_GAPS] = [_split_line(line, _GAPS) for line in sample]
+        if (layout := find_layout(file, splits[_GAPS])) and _is_aligned(splits, len(layout.names)):
+            layouts = {_GAPS: layout}
     if not layouts:
         widest = max(candidates[:4], key=lambda d: len(next((row for row in splits[d] if any(row)), [])))
         raise no_layout(file, splits[widest])
     delimiter = max(layouts, key=lambda d: layouts[d].strength)
-    describe(file, layouts[delimiter], splits[delimiter])
+    settle(file, layouts[delimiter], splits[delimiter])
     return delimiter, layouts[delimiter]
+
+
+def _is_aligned(splits: dict[str, list[Row]], width: int) -> bool:
+    """Whether single spaces are part of names: the wide gaps alone give as many whole rows."""
+    by_gaps, by_spaces = (sum(len(row) == width for row in splits[d]) for d in (_GAPS, _SPACES))
+    return width > 1 and by_gaps >= by_spaces
 
 
 def _mostly_separated(splits: dict[str, list[Row]]) -> bool:
@@ -88,8 +101,8 @@ def _mostly_separated(splits: dict[str, list[Row]]) -> bool:
 
 
 def _split_line(line: str, delimiter: str) -> Row:
-    if delimiter == _SPACES:
-        return [_unquote(cell) for cell in _SPACED_CELL.findall(line)] or [""]
+    if delimiter in _SPACED_CELLS:
+        return [_unquote(cell) for cell in _SPACED_CELLS[delimiter].findall(line)] or [""]
     if delimiter == "\t":
         return [_unquote(cell) for cell in line.split("\t")]
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) or [""]
@@ -107,20 +120,22 @@ class _Parser:
     """Parses blocks of lines: with Arrow where each line is plainly one row, else row by row."""
 
     def __init__(self, file: InputFile, layout: Layout, delimiter: str, top: str) -> None:
-        self.file, self.names, self.delimiter = file, layout.names, delimiter
+        self.file, self.layout, self.names, self.delimiter = file, layout, layout.names, delimiter
+        self.is_spaced = delimiter in _SPACED_CELLS
+        self.header_line = None if layout.header is None else f"{top}\n".encode()
         # The first row shows the writer's habits.
-        self.quotes_everything = all(map(_is_quoted, top.split("\t")))
-        self.pads_cells = (
-            delimiter not in ("\t", _SPACES) and top.count(delimiter) == top.count(f"{delimiter} ") > 0
-        )
+        self.quotes_everything = all(map(_is_quoted, top.rstrip("\t").split("\t")))
+        self.pads_cells = not delimiter.isspace() and top.count(delimiter) == top.count(f"{delimiter} ") > 0
 
     def parse(self, block: bytes, line: int, last: bool) -> tuple[Chunk, bytes, int]:
         """The block's rows, then the lines of a quoted cell that is still open and the first one's number."""
         if chunk := self._parse_plain(block, line):
             return chunk, b"", 0
         lines = block.decode().removesuffix("\n").split("\n")
-        rows = RowCollector(self.file, self.names)
-        parse = {"\t": self._parse_tabs, _SPACES: self._parse_spaces}.get(self.delimiter, self._parse_csv)
+        # Between spaces an empty cell leaves no trace, so a short row could lack any of its cells.
+        rows = RowCollector(self.file, self.layout, whole_rows=self.is_spaced)
+        parse_cells = self._parse_tabs if self.delimiter == "\t" else self._parse_csv
+        parse = self._parse_spaces if self.is_spaced else parse_cells
         done = parse(lines, line, rows, last)
         return rows.chunk(), "".join(f"{text}\n" for text in lines[done:]).encode(), line + done
 
@@ -131,7 +146,9 @@ class _Parser:
             return None
         if b"#" in block and (block.startswith(b"#") or b"\n#" in block):
             return None
-        if self.pads_cells or (self.delimiter == _SPACES and (b"  " in block or b"\t" in block)):
+        if self.pads_cells or self.delimiter == _GAPS or (self.header_line and self.header_line in block):
+            return None
+        if self.is_spaced and (b"  " in block or b"\t" in block):
             return None
         try:
             table = arrow_csv.read_csv(
@@ -151,7 +168,7 @@ class _Parser:
 
     def _parse_spaces(self, lines: list[str], line: int, rows: RowCollector, last: bool) -> int:
         for number, text in enumerate(lines, line):
-            rows.add(_split_line(text, _SPACES), number)
+            rows.add(_split_line(text, self.delimiter), number)
         return len(lines)
 
     def _parse_csv(self, lines: list[str], line: int, rows: RowCollector, last: bool) -> int:
@@ -184,11 +201,15 @@ class _Parser:
                 if not last and len(text) - at < _LONGEST_TSV_QUOTE and _opens_to_end(text, at, lines[done]):
                     return done
                 quoted, taken = self._quoted_tsv_row(text, at)
-                spanned = lines[done : done + taken]
-                stray = taken > 1 and all(
-                    other.count("\t") + 1 == len(self.names) for other in spanned if other
+                # Two stray quotes would swallow the rows between them, tabs and all.
+                swallows_rows = (
+                    taken > 1
+                    and any("\t" in cell and "\n" in cell for cell in quoted)
+                    and all(
+                        other.count("\t") + 1 >= rows.least for other in lines[done : done + taken] if other
+                    )
                 )
-                if len(quoted) == len(self.names) and not (stray and len(self.names) > 1):
+                if rows.fits(quoted) and not (swallows_rows and len(self.names) > 1):
                     row = quoted
                 else:
                     taken = 1

@@ -5,7 +5,7 @@ from typing import Any
 
 from kgprep.errors import suggest
 from kgprep.readers.file import InputFile
-from kgprep.readers.layout import describe, find_layout, no_layout
+from kgprep.readers.layout import find_layout, no_layout, settle
 from kgprep.readers.rows import RowCollector
 from kgprep.readers.shape import Chunk, Format
 from kgprep.readers.values import to_text
@@ -20,8 +20,8 @@ def read_sheet(file: InputFile) -> Iterator[Chunk]:
     layout = find_layout(file, rows[:100])
     if layout is None:
         raise no_layout(file, rows)
-    describe(file, layout, rows)
-    collector = RowCollector(file, layout.names)
+    settle(file, layout, rows)
+    collector = RowCollector(file, layout)
     for line, row in enumerate(rows[layout.data_start :], layout.data_start + 1):
         collector.add(row, line)
     yield collector.chunk()

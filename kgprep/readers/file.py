@@ -102,7 +102,7 @@ class InputFile:
                 self._raw = raw
                 compression = PurePosixPath(self.name).suffix.lower()
                 if compression in _COMPRESSION:
-                    with xopen(raw, "rb", threads=0, format=compression[1:]) as stream:  # type: ignore[call-overload]
+                    with xopen(raw, "rb", threads=0, format=compression[1:]) as stream:
                         yield stream
                 else:
                     yield raw

@@ -35,6 +35,7 @@ KB = EntityShape(
         Field("alt_ids", STRINGS),
     ),
     formats=(OBO_TERMS, *UMLS_CONCEPTS, WIKIDATA_ENTITIES, SCISPACY, BLINK),
+    lists_unread=True,
     tables=("entities",),
 )
 

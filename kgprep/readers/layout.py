@@ -1,5 +1,6 @@
 """Finding a table's header, and the lines above it, among its first rows."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ class Layout:
     data_start: int  # the index of the first row of data
     header: int | None  # the index of the header row
     strength: tuple[float, ...]  # to choose among delimiters
+    header_cells: Row | None = None
 
 
 def find_layout(file: InputFile, rows: list[Row]) -> Layout | None:
@@ -24,14 +26,30 @@ def find_layout(file: InputFile, rows: list[Row]) -> Layout | None:
     return named or _by_position(file, rows)
 
 
-def describe(file: InputFile, layout: Layout, rows: list[Row]) -> None:
-    """Show the user every guess that could cost a row."""
+def settle(file: InputFile, layout: Layout, rows: list[Row]) -> None:
+    """Refuse the chosen layout if it is a mere guess, and show the user whatever could cost a row."""
     top = layout.data_start if layout.header is None else layout.header
+    _refuse_spare_words(file, layout, rows[top], top + 1)
     if skipped := sum(1 for row in rows[:top] if _filled(row)):
         file.note(f"{skipped} title or comment line(s) above line {top + 1} skipped")
     if file.shape.positional:
         role = "no header; line {} read as data" if layout.header is None else "line {} read as the header"
         file.note(f"{role.format(top + 1)}: {' | '.join(rows[top]):.200}")
+
+
+def _refuse_spare_words(file: InputFile, layout: Layout, row: Row, line: int) -> None:
+    """A weight or date may follow a triple; with words there, the triple could be any three of the cells."""
+    order, reader = file.shape.positional, file.reader
+    needs_all = order and len(order) == sum(field.required for field in file.shape.fields)
+    by_position = needs_all and layout.header is None and not reader.named
+    if by_position and any(re.match(r"\W*[^\W\d]", cell) for cell in row[len(order) :]):
+        example = ",".join(f"{name}={number}" for number, name in enumerate(order, 1))
+        raise file.error(
+            f"found {len(row)} fields and no header that names {', '.join(order)}: {' | '.join(row):.200}",
+            f"Pick the columns, as in {reader.columns_flag} {example}. "
+            "If names have several words, separate the fields with tabs.",
+            line,
+        )
 
 
 def no_layout(file: InputFile, rows: list[Row]) -> Exception:
@@ -49,7 +67,8 @@ def no_layout(file: InputFile, rows: list[Row]) -> Exception:
 def is_comment(row: Row, width: int) -> bool:
     """A row that starts with # is still data if it is whole, as hashtags and RDF fragments are."""
     first = row[0].strip()
-    return first.startswith("#") and (first == "#" or first.startswith("# ") or _filled(row) < min(width, 3))
+    whole = _filled(row) >= min(width, 2 if len(row) == width else 3)
+    return first.startswith("#") and (first == "#" or first.startswith("# ") or not whole)
 
 
 def _filled(row: Row) -> int:
@@ -69,7 +88,7 @@ def _named_header(file: InputFile, rows: list[Row]) -> Layout | None:
             return None  # a line of text that happens to be a column's name
         # A separator at the end of every line is not another column.
         width = max(n for other in rows[index:] for n, cell in enumerate(other, 1) if cell.strip())
-        return Layout(_unique(row[:width]), index + 1, index, (2, len(bound), len(row)))
+        return Layout(_unique(row[:width]), index + 1, index, (2, len(bound), len(row)), row)
     return None
 
 
@@ -95,8 +114,11 @@ def _by_position(file: InputFile, rows: list[Row]) -> Layout | None:
         if width > len(order) or any(at_position.get(name) != cell for name, cell in known.items()):
             return None  # the header does not bear out the usual order of columns
     names = [*order[:width], *(str(n + 1) for n in range(len(order), width))]
-    return Layout(
-        names, start + has_header, start if has_header else None, (1, round(count / widths.total(), 1))
+    strength = (1, round(count / widths.total(), 1))
+    return (
+        Layout(names, start + 1, start, strength, rows[start])
+        if has_header
+        else Layout(names, start, None, strength)
     )
 
 

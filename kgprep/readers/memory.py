@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from kgprep.errors import KgprepError
 from kgprep.readers.shape import Chunk, Shape
+from kgprep.store.types import CAST_ERRORS
 
 _ROWS = 2048
 
@@ -20,15 +21,19 @@ def memory_chunks(data: Any, shape: Shape) -> Iterator[Chunk]:
     library = library_of(data)
     if library == "datasets":
         yield from (Chunk(table) for table in data.with_format("arrow").iter(_ROWS))
+    elif library in ("polars", "pandas") and hasattr(data, "to_frame"):
+        yield from memory_chunks(data.to_frame(), shape)
     elif library == "polars":
         yield Chunk((data.collect() if hasattr(data, "collect") else data).to_arrow())
     elif library == "pandas":
-        yield Chunk(pa.Table.from_pandas(data, preserve_index=False))
+        yield from _pandas_chunks(data, shape)
     elif isinstance(data, pa.Table | pa.RecordBatch):
         yield Chunk(pa.table(data))
     elif isinstance(data, pa.RecordBatchReader):
         yield from (Chunk(pa.table(batch)) for batch in data)
     elif isinstance(data, Mapping) and all(isinstance(column, list) for column in data.values()):
+        if len(set(map(len, data.values()))) > 1:
+            raise KgprepError("these columns differ in length", "Give each column one value for each row.")
         yield from _rows(
             (dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)), shape
         )
@@ -36,6 +41,15 @@ def memory_chunks(data: Any, shape: Shape) -> Iterator[Chunk]:
         yield from _rows(data, shape)
     else:
         raise _unreadable(data, shape)
+
+
+def _pandas_chunks(frame: Any, shape: Shape) -> Iterable[Chunk]:
+    try:
+        return [Chunk(pa.Table.from_pandas(frame, preserve_index=False))]
+    except CAST_ERRORS:  # a column of objects may mix types, as JSON does
+        return _rows(
+            frame.astype(object).where(frame.notna(), None).rename(columns=str).to_dict("records"), shape
+        )
 
 
 def _rows(rows: Iterable[Any], shape: Shape) -> Iterator[Chunk]:

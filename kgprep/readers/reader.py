@@ -20,6 +20,7 @@ from kgprep.readers.sources import Part, find_parts
 from kgprep.store.shards import encode_shard
 
 _MOST_NOTES = 12
+_COMPARED_IDS = 200_000
 
 
 @dataclass
@@ -83,7 +84,8 @@ class Reader:
         parts = find_parts(self, source, shape)
         if self.role is None:
             self.ledger.held_out_splits |= {part.split for part in parts if part.held_out}
-        return _even_out(self._conformed(parts, shape), self.batch_bytes)
+        batches = _even_out(self._conformed(parts, shape), self.batch_bytes)
+        return self._noting_repeats(batches, shape.numbered) if shape.numbered else batches
 
     def table(self, source: Any, shape: Shape) -> Batch:
         """Everything as one batch, without carried columns and whatever its split."""
@@ -123,10 +125,24 @@ class Reader:
         missing = shape.missing(shape.bind(names, self.named), self.named) or [shape.fields[0].name]
         wanted = " or ".join(f"'{self.named.get(name, name)}'" for name in missing)
         example = ",".join(f"{name}=COLUMN" for name in missing)
-        remedy = f"Say which column it is with {self.columns_flag} {example}, or rename it."
+        remedy = f"Rename it, or give {self.columns_flag} {example}, by number if there is no header."
         found = ", ".join(f"{name:.40}" for name in names[:20])
-        problem = f"the {shape.name} has no column {wanted}; found: {found}"
+        problem = f"no column {wanted} for the {shape.name}; found: {found}"
         return KgprepError(problem, remedy if self.columns_flag else "Add or rename the column.", file, line)
+
+    def _noting_repeats(self, batches: Iterator[Batch], name: str) -> Iterator[Batch]:
+        """Only the first ids are compared, so that memory stays flat."""
+        ids: list[pa.Array] = []
+        room = _COMPARED_IDS
+        for batch in batches:
+            if room:
+                ids.append(pa.concat_arrays(batch.table[name].slice(0, room).chunks))
+                room -= len(ids[-1])
+            yield batch
+        counted = pc.value_counts(pa.chunked_array(ids, pa.string()))
+        repeated = counted.field("values").filter(pc.greater(counted.field("counts"), 1))
+        if len(repeated):
+            self.note(f"ids repeat, such as '{repeated[0].as_py():.60}'; every row with such an id is kept")
 
     def _runs(self, parts: list[Part]) -> Iterator[_Run]:
         total, before = sum(part.weight for part in parts) or 1, 0
@@ -192,6 +208,9 @@ class Reader:
         for name, column in bound.items():
             if name not in self.named and column_key(name) != column_key(column) and not shape.positional:
                 self.note(f"column '{column}' read as the {shape.name}'s {name}")
+        unread = [name for name in names if name not in bound.values()]
+        if shape.lists_unread and unread and not run.part.from_stage:
+            self.note(f"columns of the {shape.name} that were not read: {', '.join(unread):.200}")
         return bound
 
 
@@ -204,6 +223,7 @@ def _parse_columns(pairs: Sequence[str]) -> dict[str, str]:
 
 def _codec(encoding: str) -> str:
     try:
+        "".encode(encoding)  # also refuses codecs that are not for text, such as zip
         name = codecs.lookup(encoding).name
     except LookupError:
         raise KgprepError(f"unknown encoding '{encoding}'", "Try utf-8, utf-16, cp1252 or latin-1.") from None

@@ -3,19 +3,23 @@
 import pyarrow as pa
 
 from kgprep.readers.file import InputFile
-from kgprep.readers.layout import Row, is_comment
+from kgprep.readers.layout import Layout, Row, is_comment
 from kgprep.readers.shape import STRING, Chunk
 
 
 class RowCollector:
-    def __init__(self, file: InputFile, names: list[str]) -> None:
-        self.file, self.names = file, names
+    def __init__(self, file: InputFile, layout: Layout, whole_rows: bool = False) -> None:
+        self.file, self.names = file, (names := layout.names)
+        self.header = layout.header_cells if len(names) > 1 else None
         self.rows: list[Row] = []
         self.lines: list[int] = []
         bound = file.shape.bind(names, file.reader.named)
         required = [names.index(bound[f.name]) for f in file.shape.fields if f.required and f.name in bound]
         # Editors strip trailing empty cells, but a short row of a corpus is more likely a broken text.
-        self.least = len(names) if file.shape.carry else max(required, default=0) + 1
+        self.least = len(names) if whole_rows or file.shape.carry else max(required, default=0) + 1
+
+    def fits(self, row: Row) -> bool:
+        return len(row) >= self.least and not any(cell.strip() for cell in row[len(self.names) :])
 
     def add(self, row: Row, line: int) -> None:
         width = len(self.names)
@@ -25,8 +29,11 @@ class RowCollector:
         if not (self.file.shape.carry and len(row) == width) and is_comment(row, width):
             self.file.note("lines that start with # were skipped as comments")
             return
+        if self.header and row[1:] == self.header[1:] and row[0].lstrip("\ufeff") == self.header[0]:
+            self.file.note("lines that repeat the header, as in joined files, were skipped")
+            return
         if len(row) != width:
-            if len(row) < self.least or any(cell.strip() for cell in row[width:]):
+            if not self.fits(row):
                 self.file.reject(
                     line,
                     "too few fields" if len(row) < width else "too many fields",

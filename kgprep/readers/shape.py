@@ -59,6 +59,7 @@ class Shape:
     fields: tuple[Field, ...]
     formats: tuple[Format, ...] = ()  # tried before the general ones
     carry: bool = False  # keep the columns that are not fields
+    lists_unread: bool = False  # name the columns that are not fields: one may be meant as an optional field
     numbered: str | None = None  # the field that gets the row's number where it is missing
     positional: tuple[str, ...] = ()  # the columns of a table without a header
     header_words: tuple[str, ...] = ()  # cells that mark a row as a header even if its others are unknown

@@ -56,6 +56,7 @@ class Part:
     held_out: bool = False
     file: InputFile | None = None
     rows: int = 0  # where known beforehand
+    from_stage: bool = False
     origin: Origin | None = field(default=None, repr=False)  # set where the rows must be fingerprinted
 
 
@@ -147,6 +148,7 @@ def _glob_parts(reader: "Reader", pattern: str, shape: Shape) -> Iterator[Part]:
 
 def _path_parts(reader: "Reader", path: Path, shape: Shape, name: str = "") -> Iterator[Part]:
     file = InputFile(path, shape, reader, name)
+    reader.ledger.input_paths.append(path)
     if not path.is_dir():
         if isinstance(path, Path) and not path.is_file():
             raise file.error("this is a pipe or device, which cannot be resumed", "Save it to a file first.")
@@ -235,6 +237,7 @@ def _dataset_parts(reader: "Reader", dataset: Dataset, shape: Shape) -> Iterator
             split,
             split in dataset.manifest.held_out_splits,
             rows=sum(shard.rows for shard in shards),
+            from_stage=True,
         )
 
 

@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -16,6 +17,14 @@ from kgprep.store.types import CAST_ERRORS, as_text, cast_column, plain_type
 
 MAX_NESTING = 24
 _MOST_STRUCT_KEYS = 1000
+_PYTHON_TYPES: dict[pa.DataType, set[type]] = {
+    STRING: {str},
+    STRINGS: {list},
+    pa.float64(): {int, float},
+    pa.int64(): {int},
+}
+_LIST_OPENING = re.compile(r"""\[\s*[]'"{]""")
+_PYTHON_STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(\s+(?=['"]))?""")
 
 OnBad = Callable[[int, str], None]
 """Takes the row and what is wrong with its value."""
@@ -77,9 +86,12 @@ def tidy(column: Any) -> Any:
         return column
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     data = np.frombuffer(column.buffers()[2] or b"", np.uint8)
-    if data.min(initial=255) <= ord(" "):
+    highest = data.max(initial=0)
+    if highest >= 0x80:  # pasted cells end in no-break spaces
+        column = pc.utf8_trim_whitespace(column)
+    elif data.min(initial=255) <= ord(" "):
         column = pc.ascii_trim_whitespace(column)
-    if data.max(initial=0) >= 0xCC:  # combining marks start at U+0300
+    if highest >= 0xCC:  # combining marks start at U+0300
         foreign = pc.invert(pc.fill_null(pc.string_is_ascii(column), True))
         composed = [unicodedata.normalize("NFC", text) for text in column.filter(foreign).to_pylist()]
         column = pc.replace_with_mask(column, foreign, pa.array(composed, STRING))
@@ -103,7 +115,7 @@ def _each(values: list[Any], convert: Callable[[Any], Any], on_bad: OnBad) -> li
 
 def _from_list(values: list[Any], kind: pa.DataType) -> Any:
     # Arrow alone would read a string as a list of letters, and 1.5 as the integer 1.
-    allowed = {STRING: {str}, STRINGS: {list}, pa.float64(): {int, float}, pa.int64(): {int}}.get(kind, set())
+    allowed = _PYTHON_TYPES.get(kind, set())
     return (
         pa.array(values, kind, from_pandas=True) if set(map(type, values)) <= {*allowed, type(None)} else None
     )
@@ -167,19 +179,24 @@ def to_text(value: Any) -> str:
 
 
 def _items(value: Any, kind: pa.DataType) -> list[Any]:
-    """A list, also where a table's cell spells it as JSON, as Python does, or joined by bars."""
+    """A list, also where a table's cell spells it as JSON, as Python or numpy does, or joined by bars."""
     if isinstance(value, list | tuple):
         return list(value)
     if not isinstance(value, str):
         return [value]
     text = value.strip()
-    if text.startswith(("[]", "['", '["', "[{")) or (text.startswith("[") and kind != STRINGS):
-        for parse in (json.loads, ast.literal_eval):
+    if _LIST_OPENING.match(text) or (text.startswith("[") and kind != STRINGS):
+        for parse in (json.loads, _python_list):
             try:
                 return list(parse(text))
             except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
                 continue
     return text.split("|") if text else []
+
+
+def _python_list(text: str) -> Any:
+    """pandas writes arrays as ['a' 'b'], which Python alone would join into one string."""
+    return ast.literal_eval(_PYTHON_STRING.sub(lambda match: match[1] + ("," if match[2] else ""), text))
 
 
 def _storable(value: Any, depth: int = 0) -> Any:

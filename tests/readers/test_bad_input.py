@@ -110,3 +110,10 @@ def test_any_bytes_give_rows_that_add_up_or_a_clear_error(tmp_path, name, start,
         assert error.file and error.remedy
     else:
         assert ledger.rows_in == len(rows) + ledger.dropped.total()
+
+
+def test_uneven_columns_and_codecs_that_are_not_for_text_are_refused():
+    with pytest.raises(KgprepError, match="differ in length"):
+        read({"text": ["a"], "id": [1, 2]})
+    with pytest.raises(KgprepError, match="unknown encoding"):
+        read(documents(1), encoding="zip")

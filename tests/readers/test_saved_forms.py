@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from kgprep import KgprepError
 from kgprep.readers.corpus import CORPUS, GOLD
 from kgprep.readers.kb import KB
 from kgprep.readers.triples import TRIPLES
@@ -115,6 +116,9 @@ FORMS = {
         [row[::-1] for row in cells(rows, lambda name: f" {name.title()} ")]
     ),
     "trailing.csv": lambda rows: delimited([[*row, ""] for row in cells(rows)]),
+    "trailing.tsv": lambda rows: delimited([[*row, ""] for row in cells(rows)], delimiter="\t"),
+    "joined.csv": lambda rows: "".join("\ufeff" + delimited(cells([row])) for row in rows),
+    "joined.tsv": lambda rows: "".join(delimited(cells([row]), delimiter="\t") for row in rows),
     "sheet.xlsx": workbook,
     "table.parquet": parquet,
     "stream.arrow": lambda rows: arrow(rows, pa.ipc.new_stream),
@@ -146,6 +150,8 @@ def triples(tmp_path, text, name="t.txt", **options):
         "a\tr\tb\nc\ts\td\n",
         "a, r, b\nc, s, d",
         "a   r  b\n  c s     d  \n",
+        "a\tr\tb\t0.5\nc\ts\td\t1e-3\n",
+        "head,relation,tail\na,r,b\nhead,relation,tail\nc,s,d\n",
         "# my graph\na r b\n# more\nc s d\n",
         "My graph\n\na\tr\tb\nc\ts\td\n",
         "Drug;Relation;Protein\na;r;b\nc;s;d\n",
@@ -174,6 +180,43 @@ def test_stray_quotes_in_a_tsv_stay_as_typed(tmp_path):
     assert triples(tmp_path, "".join("\t".join(row) + "\n" for row in rows))[0] == rows
 
 
+def test_stray_quotes_do_not_swallow_a_short_row(tmp_path):
+    (tmp_path / "kb.tsv").write_text('id\tname\tdescription\n1\ta\t"open\n2\tb\n3\tc\tnail, 5"\n')
+    assert [row["description"] for row in read(tmp_path / "kb.tsv", KB)[0]] == ['"open', None, 'nail, 5"']
+
+
+def test_aligned_columns_keep_names_of_several_words(tmp_path):
+    text = "heart failure   is a     disease\naspirin         treats   head ache\n"
+    assert triples(tmp_path, text)[0] == [
+        ("heart failure", "is a", "disease"),
+        ("aspirin", "treats", "head ache"),
+    ]
+
+
+def test_an_empty_cell_between_spaces_does_not_shift_the_others(tmp_path):
+    (tmp_path / "kb.txt").write_text("id  name    aliases  type\n1   stroke           disease\n")
+    with pytest.raises(KgprepError, match="too few fields"):
+        read(tmp_path / "kb.txt", KB)
+
+
+@pytest.mark.parametrize("text", ["1,a,r,b\n2,c,s,d\n", "heart failure causes edema\n"])
+def test_spare_words_without_a_header_are_not_cut_off(tmp_path, text):
+    with pytest.raises(KgprepError, match="--columns head=1"):
+        triples(tmp_path, text)
+    assert triples(tmp_path, text, columns="head=2,relation=3,tail=4")[0]
+
+
+def test_an_entity_may_start_with_a_hash_and_leave_cells_empty(tmp_path):
+    (tmp_path / "kb.csv").write_text("name,id,aliases,type\n#MeToo,1,,\n#a comment,,,\n")
+    assert [row["name"] for row in read(tmp_path / "kb.csv", KB)[0]] == ["#MeToo"]
+
+
+def test_columns_of_a_knowledge_base_that_are_not_read_are_named():
+    assert (
+        read([{"id": "1", "name": "a", "other names": "b"}], KB)[1].notes[0].endswith("not read: other names")
+    )
+
+
 def test_decomposed_accents_are_composed_in_names_but_texts_stay_as_they_are():
     loose = unicodedata.normalize("NFD", "Ménière")
     (entity,), _ = read([{"id": "1", "name": loose, "aliases": [loose]}], KB)
@@ -191,7 +234,9 @@ def test_numeric_ids_become_text(tmp_path):
     assert rows[2]["title"] is None
 
 
-@pytest.mark.parametrize("aliases", ["a|b", " a | b |", '["a", "b"]', "['a', 'b']", ["a", "", "b"]])
+@pytest.mark.parametrize(
+    "aliases", ["a|b", " a\u00a0| b |", '[ "a", "b" ]', "['a', 'b']", "['a'\n \"b\"]", ["a", "", "b"]]
+)
 def test_aliases_in_any_spelling(aliases):
     assert read([{"id": "1", "name": "n", "aliases": aliases}], KB)[0][0]["aliases"] == ["a", "b"]
 

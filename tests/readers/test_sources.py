@@ -4,6 +4,7 @@ import csv
 import json
 
 import datasets
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -133,3 +134,21 @@ def test_any_text_survives_its_file(tmp_path, texts, name, shard_mb):
             writer.writeheader()
             writer.writerows(rows)
     assert read(tmp_path / name, shard_mb=shard_mb)[0] == rows
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pl.Series("text", ["a", "b"]),
+        pd.Series(["a", "b"], name="text"),
+        pd.DataFrame({"text": ["a", "b"], "id": [1, "x"]}),
+    ],
+)
+def test_single_columns_and_mixed_ones_are_read(table):
+    assert [row["text"] for row in read(table)[0]] == ["a", "b"]
+
+
+def test_repeated_ids_are_kept_and_pointed_out():
+    rows, ledger = read([*ROWS, ROWS[1]], shard_mb=1e-4)
+    assert len(rows) == 4 and "'d1'" in ledger.notes[0]
+    assert not read(ROWS)[1].notes
