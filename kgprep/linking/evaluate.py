@@ -10,6 +10,7 @@ from kgprep.errors import KgprepError
 from kgprep.ledger import Ledger
 from kgprep.linking.options import EvaluateOptions
 from kgprep.linking.sources import read_gold
+from kgprep.paths import is_path
 from kgprep.readers.reader import Reader
 from kgprep.store.dataset import Dataset
 
@@ -85,6 +86,11 @@ def evaluate(linked: Any, **options: Any) -> Evaluation:
     gold = defaultdict(list)
     for document in read_gold(Reader(settings, Ledger()), settings.gold).to_pylist():
         gold[document["id"]].append(document)
+    if not any(m["entity_ids"] for same in gold.values() for doc in same for m in doc["mentions"]):
+        remedy = "Give documents whose mentions have start, end and entity_ids."
+        raise KgprepError(
+            "no gold mention has an entity id", remedy, settings.gold if is_path(settings.gold) else None
+        )
     entities = dataset.table("entities", columns=["id", "name", "alt_ids"]).to_pylist()
     own_ids = {entity["id"]: {entity["id"], *(entity["alt_ids"] or ())} for entity in entities}
     tally = _Tally({entity["id"]: entity["name"] for entity in entities}, own_ids)

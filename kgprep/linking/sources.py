@@ -15,11 +15,19 @@ from kgprep.linking.training import Gold
 from kgprep.paths import is_path
 from kgprep.readers.batch import Batch
 from kgprep.readers.blink import GOLD
+from kgprep.readers.corpus import GOLD_MENTIONS
 from kgprep.readers.kb import KB
 from kgprep.readers.reader import Reader
+from kgprep.readers.shape import Field
+from kgprep.readers.values import tidy
 from kgprep.runner.job import BadRow
 from kgprep.store.dataset import Dataset
 from kgprep.text.tokens import Array
+
+# `entity_id` is how link spells it, and a mention's `text` only serves to check its offsets.
+_ANNOTATION = pa.struct([*GOLD_MENTIONS.value_type, ("entity_id", pa.string()), ("text", pa.string())])
+_OFFSETS = "Give start and end as code point offsets into the text, the end exclusive."
+_GOLD = GOLD.plus(Field("mentions", pa.list_(_ANNOTATION), required=True))
 
 
 def listed(source: Any) -> list[Any]:
@@ -42,7 +50,18 @@ def read_entities(reader: Reader, source: Any) -> pa.Table:
             f"Give rows with an id and a name in words; {reader.columns_flag} name=COLUMN picks the column."
         )
         raise KgprepError("the knowledge base has no usable names", remedy, file)
+    _note_joined_aliases(reader, entities["aliases"])
     return entities
+
+
+def _note_joined_aliases(reader: Reader, lists: pa.ChunkedArray) -> None:
+    """Names hold commas and semicolons too, so these never separate aliases."""
+    if pc.max(pc.list_value_length(lists)).as_py() == 1:
+        aliases = pc.list_flatten(lists)
+        if len(joined := aliases.filter(pc.match_substring_regex(aliases, "[,;\n]"))):
+            reader.note(
+                f"aliases such as {joined[0].as_py()!r:.80} are read as one name; join several with |"
+            )
 
 
 def _checked(reader: Reader, batch: Batch) -> pa.Table:
@@ -66,7 +85,6 @@ def _checked(reader: Reader, batch: Batch) -> pa.Table:
 
 
 def _merged(entities: pa.Table) -> pa.Table:
-
     names = pl.concat_list("name", pl.col("aliases").fill_null([]))
     merged = (
         pl.DataFrame(entities)
@@ -95,12 +113,13 @@ def flatten_spans(table: pa.Table) -> tuple[Columns, pa.Array, list[BadRow]]:
     mentions, row = pc.list_flatten(lists), pc.list_parent_indices(lists).to_numpy()
     start, end = (pc.struct_field(mentions, side).fill_null(-1).to_numpy() for side in ("start", "end"))
     length = pc.utf8_length(table["text"]).to_numpy()[row]
-    remedy = "Give start and end as code point offsets into the text, the end exclusive."
     bad = {
         int(row[n]): f"the span {start[n]}-{end[n]} is not inside the text of {length[n]} characters"
+        if min(start[n], end[n]) >= 0
+        else "a mention's 'start' or 'end' is missing or negative"
         for n in np.flatnonzero((start < 0) | (end <= start) | (end > length))[::-1]
     }
-    rows = [BadRow(n, "span outside the text", remedy, detail) for n, detail in sorted(bad.items())]
+    rows = [BadRow(n, "span outside the text", _OFFSETS, detail) for n, detail in sorted(bad.items())]
     return {"row": row, "start": start, "end": end}, mentions, rows
 
 
@@ -109,12 +128,41 @@ def without_rows(table: pa.Table, bad: list[BadRow]) -> pa.Table:
 
 
 def read_gold(reader: Reader, source: Any) -> pa.Table:
-    batch = reader.table(source, GOLD)
-    bad = flatten_spans(batch.table)[2]
+    batch = reader.table(source, _GOLD)
+    spans, mentions, bad = flatten_spans(batch.table)
+    bad = sorted(bad + _shifted(batch.table, spans, mentions, bad), key=lambda entry: entry.row)
     for entry in bad:
         record = batch.table.slice(entry.row, 1).to_pylist()[0]
         reader.reject(*batch.place(entry.row), entry.reason, entry.remedy, record, entry.detail)
-    return without_rows(batch.table, bad).select(["id", "text", "mentions"])
+    table = without_rows(batch.table, bad)
+    return table.select(["id", "text"]).append_column("mentions", _with_id_lists(table["mentions"]))
+
+
+def _shifted(table: pa.Table, spans: Columns, mentions: pa.Array, known: list[BadRow]) -> list[BadRow]:
+    """Offsets in bytes, or from before the accents or line ends changed, miss the mention's own text."""
+    texts, quoted = table["text"].to_pylist(), pc.struct_field(mentions, "text").to_pylist()
+    bad, reported = [], {entry.row for entry in known}
+    for row, start, end, said in zip(
+        spans["row"].tolist(), spans["start"], spans["end"], quoted, strict=True
+    ):
+        found = texts[row][start:end]
+        if said and row not in reported and found.casefold().split() != said.casefold().split():
+            detail = f"the span {start}-{end} is {found!r:.80}, but its mention's text is {said!r:.80}"
+            bad.append(BadRow(row, "span misses its text", _OFFSETS, detail))
+            reported.add(row)
+    return bad
+
+
+def _with_id_lists(column: pa.ChunkedArray) -> pa.Array:
+    """Ids are tidied as the knowledge base's are."""
+    lists = column.combine_chunks()
+    start, end, ids, single, _ = lists.flatten().flatten()
+    singles = pa.ListArray.from_arrays(np.arange(len(single) + 1, dtype=np.int32), single)
+    mentions = pa.StructArray.from_arrays(
+        [start, end, tidy(pc.coalesce(ids, singles))], fields=list(GOLD_MENTIONS.value_type)
+    )
+    offsets = np.cumsum([0, *lists.value_lengths().to_numpy()], dtype=np.int32)
+    return pa.ListArray.from_arrays(offsets, mentions)
 
 
 def resolve_gold(table: pa.Table, entities: pa.Table) -> Gold:
