@@ -20,6 +20,12 @@ class KgprepError(Exception):
         return f"{place + ': ' if place else ''}{self.problem}\n{self.remedy}"
 
 
+def file_fault(error: OSError, place: object = None) -> KgprepError:
+    """`place` stands in where the system names no file, as for a full disk."""
+    remedy = "Check the path, its permissions and free disk space, then run the same command again."
+    return KgprepError(error.strerror or str(error), remedy, error.filename or place)
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A remedy for a misspelt name."""
     names = list(known)

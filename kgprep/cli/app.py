@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from kgprep.commands import COMMANDS, Command
-from kgprep.errors import KgprepError
+from kgprep.errors import KgprepError, file_fault
 from kgprep.options import Options, RowStageOptions, Source, declared, flag, is_list_type, is_repeatable
 from kgprep.runner.pool import starting_early, worker_count
 from kgprep.runner.startup import tune_own_process
@@ -38,7 +38,10 @@ def main() -> None:
         is_remote = type(error).__module__.partition(".")[0] in _REMOTE_CLIENTS
         if not (is_remote or isinstance(error, KgprepError | OSError)):
             raise
-        print(f"kgprep: error: {error}", file=sys.stderr)
+        shown = (
+            file_fault(error) if isinstance(error, OSError) and error.strerror and not is_remote else error
+        )
+        print(f"kgprep: error: {shown}", file=sys.stderr)
         sys.exit(_USER_ERROR)
 
 

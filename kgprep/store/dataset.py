@@ -56,7 +56,8 @@ class Dataset:
         """Check a table's name; without one, give the default table's."""
         tables = self.manifest.tables
         if not tables:
-            raise KgprepError(f"the output of {self.kind} holds no tables", "Give a dataset.", self.path)
+            remedy = "Name a file inside it." if self.kind == "export" else "Give a data stage's output."
+            raise KgprepError(f"the output of {self.kind} holds no tables", remedy, self.path)
         if name is not None and name not in tables:
             raise KgprepError(f"there is no table '{name}'", suggest(name, tables), self.path)
         return name or next(iter(tables))

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from kgprep.errors import KgprepError
+from kgprep.errors import KgprepError, file_fault
 from kgprep.hashing import fingerprint, sha256
 from kgprep.ledger import Ledger
 from kgprep.options import Options
@@ -113,11 +113,12 @@ class OutputFolder:
 
     def _explain(self, error: BaseException | None) -> None:
         if isinstance(error, OSError) and error.strerror:
-            remedy = "Check the path, its permissions and free disk space, then run the same command again."
-            raise KgprepError(error.strerror, remedy, error.filename or self.root) from error
+            raise file_fault(error, self.root) from error
 
     def _refuse_own_input(self) -> None:
-        if any(folder.resolve() == self.root.resolve() for folder in self.ledger.input_folders):
+        inputs = {path.resolve() for path in (*self.ledger.input_folders, *self.ledger.input_paths)}
+        replaced = {""}.union(*((name, name.rpartition("/")[0]) for name in self._previous_files()))
+        if any((self.root / path).resolve() in inputs for path in replaced):
             raise KgprepError("the output would replace its own input", "Choose another -o.", self.root)
 
     def _complete(
@@ -167,9 +168,12 @@ class OutputFolder:
             if name not in shards and name != CARD and path.is_file()
         ]
 
-    def _refuse_overwriting_others(self, files: list[FileEntry]) -> None:
+    def _previous_files(self) -> set[str]:
         previous = self.root / MANIFEST
-        ours = {entry.path for entry in read_manifest(previous).files} if previous.exists() else set()
+        return {entry.path for entry in read_manifest(previous).files} if previous.exists() else set()
+
+    def _refuse_overwriting_others(self, files: list[FileEntry]) -> None:
+        ours = self._previous_files()
         for entry in files:
             if entry.path not in ours and (self.root / entry.path).exists():
                 remedy = "Move it away, then run the same command again."

@@ -76,3 +76,9 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setattr("kgprep.errors.find_spec", lambda name: None)
     with pytest.raises(kgprep.KgprepError, match=r'pip install "\.\[ray\]"'):
         kgprep.mine_tasks(CORPUS, ray="auto")
+
+
+def test_a_fault_of_the_file_system_comes_with_a_remedy(tmp_path):
+    (tmp_path / "file").touch()
+    done = cli("init", tmp_path / "file" / "new")
+    assert done.returncode == 2 and "Errno" not in done.stderr and "Check the path" in done.stderr

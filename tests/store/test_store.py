@@ -157,3 +157,11 @@ def test_a_newer_or_unsafe_manifest_is_refused(tmp_path, change, words):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(KgprepError, match=words):
         copy(documents(1), tmp_path / "out")
+
+
+@pytest.mark.parametrize("inside", ["documents", "documents/train-00000.parquet", "documents/*.parquet"])
+def test_an_output_never_replaces_the_shards_it_is_made_from(tmp_path, inside):
+    before = copy(documents(3), tmp_path / "out").manifest.fingerprint
+    with pytest.raises(KgprepError, match="its own input"):
+        copy(tmp_path / "out" / inside, tmp_path / "out", format="arrow")
+    assert kgprep.Dataset(tmp_path / "out").manifest.fingerprint == before
