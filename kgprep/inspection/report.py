@@ -41,7 +41,7 @@ def report(dataset: Any, output: Any = None, **options: Any) -> Report:
     Options.parse(options)
     source = Dataset(dataset)
     target = locate(output or source.path)
-    target = target / "report.html" if target.is_dir() else target
+    target = target / "report.html" if target.is_dir() or str(output).endswith("/") else target
     if target.exists() and target.stat().st_size and _SIGNATURE not in target.read_bytes():
         raise KgprepError("this exists and is not a kgprep report", "Choose another file for -o.", target)
     page = _render(source)

@@ -23,9 +23,10 @@ def _summarise_dataset(dataset: Dataset) -> str:
     if dataset.seconds is not None:
         first += f", in {dataset.seconds:.1f} s"
     lines = [
-        f"{name.replace('_', ' ')}: {format_count(value)}"
+        line
         for name in ("dropped", "tables", *(name for name in counts if name not in _ACCOUNT))
         if (value := counts.get(name)) not in (None, {}, [])
+        for line in _count_lines(name.replace("_", " "), value)
     ]
     if dataset.resumed_shards:
         lines.append(f"resumed: {dataset.resumed_shards:,} shards were already done")
@@ -33,6 +34,12 @@ def _summarise_dataset(dataset: Dataset) -> str:
         lines.append(f"rejected records: {dataset.path / REJECTS}")
     lines += [f"note: {note}" for note in dataset.manifest.notes]
     return "\n".join([printable(f"{first} -> {dataset.path}"), *map(indented, lines)])
+
+
+def _count_lines(name: str, value: Any) -> list[str]:
+    if isinstance(value, Mapping) and all(isinstance(item, list) for item in value.values()):
+        return [f"{name}, {key}: {format_count(item)}" for key, item in value.items()]
+    return [f"{name}: {format_count(value)}"]
 
 
 def format_count(value: Any) -> str:

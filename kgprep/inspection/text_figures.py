@@ -16,7 +16,7 @@ from kgprep.store.dataset import Dataset
 
 _EXAMPLES = 8
 _LONGEST_TEXT = 2500
-_TOP_ENTITIES = 20
+_TOP_ENTITIES = 10
 _SCORE_BINS = 10
 _MASK_TOKENS = 80
 
@@ -38,7 +38,12 @@ def link_figures(dataset: Dataset) -> Iterator[Figure]:
         e["id"]: e for e in table.filter(pc.is_in(table["id"], pa.array(wanted, pa.string()))).to_pylist()
     }
     passages = [_linked_passage(row, entities) for row in rows]
-    yield Bars("Top entities", [(f"{entities[key]['name']} ({key})", count) for key, count in top])
+    names = [entities[key]["name"] for key, _ in top]
+    labels = {
+        key: name if names.count(name) == 1 else f"{key} {name}"
+        for (key, _), name in zip(top, names, strict=True)
+    }
+    yield Bars("Top entities", [(labels[key], count) for key, count in top])
     yield Bars("Link scores", [(f"{n / 10:.1f} to {(n + 1) / 10:.1f}", int(c)) for n, c in enumerate(scores)])
     yield Passages("Linked text", passages, "Point at a highlight for its entity and score.")
 

@@ -103,7 +103,10 @@ class _Collector:
         self.progress.advance(len(batch), batch.progress)
 
     def enter_counts(self) -> None:
-        for name, count in sorted(self.counts.items()):
+        # Within a group the largest comes first, so a total stands before its shares.
+        order = sorted(self.counts, key=lambda name: (name.partition("/")[0], -self.counts[name], name))
+        for name in order:
+            count = self.counts[name]
             group, nested, member = name.partition("/")
             if nested:
                 self.ledger.counts.setdefault(group, {})[member] = count

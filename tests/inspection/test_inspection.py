@@ -9,7 +9,7 @@ from kgprep import KgprepError
 from kgprep.ledger import Ledger
 from kgprep.options import OutputOptions
 from kgprep.store.writer import DatasetWriter
-from tests.support import copy, documents
+from tests.support import SAMPLE, copy, documents
 
 MARKUP = '"><script>alert(1)</script><img src=x>{{ 7 * 7 }}'
 
@@ -112,3 +112,14 @@ def test_validate_finds_wrong_offsets_and_columns(demo):
         writer.write("documents", shifted)
         with pytest.raises(KgprepError, match=r"(?s)entities has no column id.*offsets"):
             kgprep.validate(writer.finish())
+
+
+def test_a_report_goes_inside_a_folder_that_is_named_with_a_slash(tmp_path):
+    assert kgprep.report(copy(documents(1)), f"{tmp_path}/new/").path == tmp_path / "new" / "report.html"
+
+
+def test_the_summary_gives_each_part_a_line_and_a_total_before_its_shares():
+    parts = kgprep.partition(SAMPLE / "triples.tsv", k=2)
+    assert "\n  top entities, part 1: " in kgprep.show(parts).summary()
+    linked = kgprep.link(SAMPLE / "corpus.jsonl", kb=SAMPLE / "kb.tsv")
+    assert next(iter(kgprep.envelope(linked, min_score=0.9).counts["links"])) == "read"
