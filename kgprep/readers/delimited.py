@@ -201,15 +201,7 @@ class _Parser:
                 if not last and len(text) - at < _LONGEST_TSV_QUOTE and _opens_to_end(text, at, lines[done]):
                     return done
                 quoted, taken = self._quoted_tsv_row(text, at)
-                # Two stray quotes would swallow the rows between them, tabs and all.
-                swallows_rows = (
-                    taken > 1
-                    and any("\t" in cell and "\n" in cell for cell in quoted)
-                    and all(
-                        other.count("\t") + 1 >= rows.least for other in lines[done : done + taken] if other
-                    )
-                )
-                if rows.fits(quoted) and not (swallows_rows and len(self.names) > 1):
+                if rows.fits(quoted) and not self._has_strays(quoted, lines[done : done + taken], rows.least):
                     row = quoted
                 else:
                     taken = 1
@@ -217,6 +209,12 @@ class _Parser:
             at += sum(len(other) + 1 for other in lines[done : done + taken])
             done += taken
         return done
+
+    def _has_strays(self, quoted: Row, spanned: list[str], least: int) -> bool:
+        """Whether the lines are rows as they stand, whose cells two stray quotes would swallow."""
+        first, *others = (line.count("\t") + 1 for line in spanned if line)
+        is_whole = first == len(self.names) > 1
+        return is_whole and min(others, default=least) >= least and any("\t" in cell for cell in quoted)
 
     def _quoted_tsv_row(self, text: str, start: int) -> tuple[Row, int]:
         row, at = [], start

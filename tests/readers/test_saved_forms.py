@@ -183,6 +183,8 @@ def test_stray_quotes_in_a_tsv_stay_as_typed(tmp_path):
 def test_stray_quotes_do_not_swallow_a_short_row(tmp_path):
     (tmp_path / "kb.tsv").write_text('id\tname\tdescription\n1\ta\t"open\n2\tb\n3\tc\tnail, 5"\n')
     assert [row["description"] for row in read(tmp_path / "kb.tsv", KB)[0]] == ['"open', None, 'nail, 5"']
+    (tmp_path / "kb.tsv").write_text('id\tname\tdescription\n1\t"a\tnail, 5"\n')
+    assert [row["description"] for row in read(tmp_path / "kb.tsv", KB)[0]] == ['nail, 5"']
 
 
 def test_aligned_columns_keep_names_of_several_words(tmp_path):
