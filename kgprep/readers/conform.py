@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from kgprep.readers.shape import Shape
+from kgprep.readers.classes import with_class_names
+from kgprep.readers.shape import STRING, STRINGS, Shape
 from kgprep.readers.values import infer, tidy, to_type
 from kgprep.store.types import cast_column, plain_type
 
@@ -48,7 +49,9 @@ def conform(records: Records, names: list[str], shape: Shape, bound: Mapping[str
     columns = {}
     for field in shape.fields:
         if field.name in bound:
-            column = to_type(raw(bound[field.name]), field.type, partial(on_bad, field.name))
+            is_words = field.type in (STRING, STRINGS) and not isinstance(records, list)
+            values = with_class_names(records, bound[field.name]) if is_words else raw(bound[field.name])
+            column = to_type(values, field.type, partial(on_bad, field.name))
             columns[field.name] = column if field.verbatim else tidy(column)
         else:
             columns[field.name] = pa.nulls(len(records), field.type)

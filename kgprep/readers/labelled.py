@@ -1,7 +1,7 @@
 """Linked or labelled examples: one shape for entity typing, relations, classes and multiple choice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
@@ -15,7 +15,7 @@ from kgprep.readers.conform import record_at
 from kgprep.readers.labelled_formats import LABELLED_FORMATS, LAYOUTS, PUBMEDQA_TEST_IDS, converted
 from kgprep.readers.pubtator import PUBTATOR
 from kgprep.readers.reader import Reader
-from kgprep.readers.shape import STRING, STRINGS, Chunk, Field, Shape
+from kgprep.readers.shape import STRING, STRINGS, Chunk, Field, Shape, column_key
 from kgprep.readers.sources import folder_files, source_items, split_named
 from kgprep.store.manifest import is_output
 
@@ -23,8 +23,21 @@ _INT = pa.int64()
 _SPAN = [("start", _INT), ("end", _INT)]
 _MENTION = pa.struct([*_SPAN, ("entity_id", STRING), ("score", pa.float64()), ("entity_ids", STRINGS)])
 _LABELLED_SPAN = pa.struct([*_SPAN, ("label", STRING), ("labels", STRINGS)])
+_LABEL_DETAILS = ("start", "end", "object_start", "object_end", "choices")
 
-LABELLED = Shape(
+
+class LabelledShape(Shape):
+    def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+        """A corpus's own metadata, such as start and end dates, must not pass for parts of an example."""
+        bound = super().bind(columns, named)
+        is_unlabelled = "mentions" in bound and bound.keys().isdisjoint(("labels", "answer", "answer_index"))
+        metadata = set(_LABEL_DETAILS if is_unlabelled else ())
+        if [column_key(bound.get(name, "")) for name in ("text", "text_pair")] == ["text", "context"]:
+            metadata.add("text_pair")
+        return {name: column for name, column in bound.items() if name in named or name not in metadata}
+
+
+LABELLED = LabelledShape(
     "labelled data",
     (
         Field("id", synonyms=("_id", "pair_id"), verbatim=True),

@@ -70,7 +70,7 @@ class Shape:
         return replace(self, fields=tuple({field.name: field for field in (*self.fields, *fields)}.values()))
 
     def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
-        """Which column holds which field. `named` is the user's word on it."""
+        """Which column holds which field. `named` is the user's word on it, and "" there means none."""
         free = list(columns)
         bound: dict[str, str] = {}
         wishes = [
@@ -84,7 +84,7 @@ class Shape:
             ),
         ]
         for name, wish in wishes:
-            if name not in bound:
+            if wish and name not in bound:
                 alike = (column for column in free if column_key(column) == column_key(wish))
                 column = wish if wish in free else next(alike, None)
                 if column is not None:
@@ -93,7 +93,7 @@ class Shape:
         return bound
 
     def missing(self, bound: Mapping[str, str], named: Mapping[str, str]) -> list[str]:
-        return [f.name for f in self.fields if (f.required or f.name in named) and f.name not in bound]
+        return [f.name for f in self.fields if (f.required or named.get(f.name)) and f.name not in bound]
 
 
 def column_key(name: str) -> str:

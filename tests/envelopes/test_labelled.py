@@ -1,7 +1,9 @@
 import json
 
+import datasets
 import pytest
 
+import kgprep
 from kgprep import KgprepError
 from kgprep.ledger import Ledger
 from kgprep.options import InputOptions
@@ -98,3 +100,22 @@ def test_a_bad_record_is_named_or_set_aside(tmp_path, fault):
         ledger = Ledger()
         assert len(read(source, ledger, on_error="skip")) == 1
         assert (ledger.rows_in, ledger.dropped.total()) == (2, 1)
+
+
+def test_class_numbers_of_a_datasets_table_become_their_names(tmp_path):
+    label = datasets.ClassLabel(names=["bad", "good"])
+    columns = {"text": ["a", "b"], "label": [1, -1], "tags": [[0, 1], []]}
+    features = datasets.Features(text=datasets.Value("string"), label=label, tags=datasets.List(label))
+    table = datasets.Dataset.from_dict(columns, features)
+    table.to_parquet(tmp_path / "rows.parquet")
+    for source in (table, tmp_path / "rows.parquet"):
+        assert [row["labels"] for row in read(source)] == [["good"], None]
+        assert [row["labels"] for row in read(source, columns="labels=tags")] == [["bad", "good"], []]
+
+
+@pytest.mark.parametrize(("more", "columns"), [({}, ()), ({"labels": ["x"]}, "start=,end=")])
+def test_a_linked_corpus_keeps_metadata_that_is_named_like_a_field(more, columns):
+    note = {"text": "Aspirin helps.", "context": "ward", "start": "2 May", "end": "3 May"} | more
+    linked = kgprep.link([note], kb=[{"id": "1", "name": "aspirin"}])
+    (row,) = kgprep.envelope(linked, columns=columns).table().to_pylist()
+    assert (row["text"], row["context"], row["input_start"]) == ("Aspirin helps.", "ward", "2 May")
