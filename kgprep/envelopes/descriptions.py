@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from kgprep.envelopes.articles import PREPOSITIONS, RELATIVES, Wording, introduce
 
-_ASIDE = re.compile(r" (?:\([^()]*\)|\[[^\[\]]*\])(?=[\s.,;:]|$)")
+_ASIDE = re.compile(r" (?:\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\])(?=[\s.,;:]|$)")
+_OPEN_ASIDE = re.compile(r",? \([^()]*$")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b(?:St|Dr|Mr|Mt|Ms|Jr|No|vs|Co|sp))(?<!\bMrs)\.(?= [A-Z]|$)|;| [-\u2013\u2014] "
 )
 _DEFINING_VERB = (
-    r"(?:(?:is|are) (?:defined as|used (?:to describe|for)|a term (?:for|used to describe))"
+    r"(?:(?:is|are) (?:defined as|used (?:to describe|for)|a term (?:for|(?:used )?to (?:describe|define)))"
     r"|refers? to|applie[sd] to|describes|denotes|means|is|are|was|were) "
 )
 _BARE_DEFINING_VERB = re.compile(rf"(?:(?:it|this|this term|the term) )?{_DEFINING_VERB}", re.IGNORECASE)
@@ -28,7 +29,8 @@ _CLAUSE_BREAK = re.compile(
 _WEAK_BREAK = re.compile(rf"(?<!\bdue),? (?:{PREPOSITIONS}|and|or)\b|, ")
 _DANGLING = re.compile(
     rf"(?:,? (?:{PREPOSITIONS}|{RELATIVES}|an?|the|and|or|but|is|are|be|can|may|has|have"
-    r"|includes?|such|due|often|not))*[\s,:.]*$"
+    r"|includes?|such|due|often|not|usually|typically|(?:more |less )?than|relative|throughout"
+    r"|(?:that|which) (?:[a-z]+ly )?(?:[a-z]+s|is considered)))*[\s,:.]*$"
 )
 _PROPER_ADJECTIVE = re.compile(
     r"(?!Human|Organ|Ovarian|Median|Musician|Politician|Physician|Comedian|Historian)"
@@ -44,7 +46,7 @@ def describe(description: str, name: str, max_words: int, lemmatize: Callable[[s
     sentence, *rest = _SENTENCE_END.split(_ASIDE.sub("", text), maxsplit=1)
     sentence = sentence.strip() or text
     phrase = _without_subject(sentence, name) or _in_running_case(sentence, bool(rest) and "." in text)
-    phrase = lemmatize(_shorten(phrase, max_words))
+    phrase = lemmatize(_OPEN_ASIDE.sub("", _shorten(phrase, max_words)))
     verb = _MAIN_VERB.search(phrase)
     if (verb and not _SUBORDINATE.search(phrase, 0, verb.start())) or _OPENS_CLAUSE.match(phrase):
         return Wording("is described thus:", phrase)
@@ -63,7 +65,9 @@ def _without_subject(sentence: str, name: str) -> str | None:
     # Stems, because definitions inflect and shorten the name that they define.
     stems = {word[:5] for word in name.lower().split()}
     words = [word[:5] for word in opening[1].lower().split() if word not in ("a", "an", "the", "term")]
-    restates_name = 2 * sum(word in stems for word in words) >= len(words)
+    restates_name = 2 * sum(word in stems for word in words) >= len(words) or opening[0].endswith(
+        " defined as "
+    )
     predicate = sentence[opening.end() :]
     return predicate if (restates_name or len(words) <= 2) and not _OPENS_CLAUSE.match(predicate) else None
 

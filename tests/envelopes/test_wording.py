@@ -38,6 +38,17 @@ def test_article_follows_sound(phrase):
         ("Having a narrow airway.", "refers to having a narrow airway"),
         ("The airflow of the lung is too low.", "is described thus: the airflow of the lung is too low"),
         ("2005 film by F. Gary Gray", "is a 2005 film by F. Gary Gray"),
+        ("A disease (of the airways (bronchi); common) of children.", "is a disease of children"),
+        ("A lung disease (also called wheeze; see below", "is a lung disease"),
+        ("Severe wheezing illness is defined as a low airflow.", "is a low airflow"),
+        (
+            "A form of lung disease with wheezing that occurs when a person breathes cold air.",
+            "is a form of lung disease with wheezing",
+        ),
+        (
+            "A narrowing of the small airways of both lungs and their branches, usually in children.",
+            "is a narrowing of the small airways of both lungs and their branches",
+        ),
         ("free software", "is free software"),
         (
             "A disorder of the lower airways that narrows them and makes it hard to breathe out at night.",
