@@ -1,5 +1,6 @@
 """Reading the usual layouts of instruction data as plain text and as chat messages."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -8,7 +9,16 @@ import pyarrow as pa
 from kgprep.mining.compose import GAP
 from kgprep.readers.shape import Field, Shape
 
-ROWS = Shape(
+
+class MixShape(Shape):
+    def bind(self, columns: Iterable[str], named: Mapping[str, str]) -> dict[str, str]:
+        """An envelope's `text` is the original, without its prompts."""
+        columns = list(columns)
+        is_envelope = {"prompted", "prompts"} <= set(columns)
+        return super().bind(columns, {"text": "prompted", **named} if is_envelope else named)
+
+
+ROWS = MixShape(
     "dataset",
     (
         Field("id", verbatim=True),

@@ -134,3 +134,8 @@ def test_mistakes_are_named(options, message):
 def test_an_empty_input_cannot_meet_a_ratio():
     with pytest.raises(KgprepError, match="input-2 has no training text"):
         kgprep.mix([texts(3), pl.DataFrame({"text": [""]})])
+
+
+def test_envelopes_are_mixed_with_their_prompts():
+    envelopes = kgprep.envelope([{"text": "Fine.", "label": "praise"}])
+    assert kgprep.mix([envelopes]).table()["text"] == envelopes.table()["prompted"]
