@@ -38,9 +38,7 @@ def main() -> None:
         is_remote = type(error).__module__.partition(".")[0] in _REMOTE_CLIENTS
         if not (is_remote or isinstance(error, KgprepError | OSError)):
             raise
-        shown = (
-            file_fault(error) if isinstance(error, OSError) and error.strerror and not is_remote else error
-        )
+        shown = file_fault(error) if isinstance(error, OSError) and not is_remote else error
         print(f"kgprep: error: {shown}", file=sys.stderr)
         sys.exit(_USER_ERROR)
 

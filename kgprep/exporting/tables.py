@@ -17,7 +17,9 @@ def write_table(path: Path, format: str, schema: pa.Schema, shards: Iterable[pa.
                     writer.write_table(shard)
             return
         for number, shard in enumerate(chain([schema.empty_table()], shards)):
-            rows = pl.DataFrame(shard).with_columns(pl.col(pl.Binary).bin.encode("base64"))
+            rows = pl.DataFrame(shard).with_columns(
+                pl.col(pl.Binary).bin.encode("base64"), pl.col(pl.Duration).dt.to_string()
+            )
             if format == "jsonl":
                 file.write(rows.write_ndjson().encode())
             else:

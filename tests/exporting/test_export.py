@@ -1,13 +1,16 @@
 import csv
 import json
+from datetime import timedelta
 
 import datasets
 import networkx as nx
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import kgprep
 from kgprep import KgprepError
+from tests.support import copy
 
 ODD = "<b> & \"q\", 'x'\ttab\nline"
 ROWS = [(f"e{n}", "next_to", f"e{n + 1}") for n in range(11)] + [("e0", ODD, "007"), (ODD, "next_to", "NA")]
@@ -110,3 +113,8 @@ def test_mistakes(parts, tmp_path):
         kgprep.export(parts, to="mop", format="csv")
     with pytest.raises(KgprepError, match="its own input"):
         kgprep.export(parts, parts.path)
+
+
+def test_a_duration_is_written_to_csv():
+    exported = kgprep.export(copy(pa.table({"text": ["a"], "stay": [timedelta(days=2)]})), to="csv")
+    assert "P2D" in (exported.path / "documents.csv").read_text()
