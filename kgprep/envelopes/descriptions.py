@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(
 )
 _DEFINING_VERB = (
     r"(?:(?:is|are) (?:defined as|used (?:to describe|for)|a term (?:for|(?:used )?to (?:describe|define)))"
-    r"|refers? to|applie[sd] to|describes|denotes|means|is|are|was|were) "
+    r"|refers? to|applie[sd] to|describes|denotes|represents?|means|is|are|was|were) "
 )
 _BARE_DEFINING_VERB = re.compile(rf"(?:(?:it|this|this term|the term) )?{_DEFINING_VERB}", re.IGNORECASE)
 _SUBJECT = re.compile(rf"(.{{1,80}}?),? {_DEFINING_VERB}")
@@ -29,7 +29,8 @@ _CLAUSE_BREAK = re.compile(
 _WEAK_BREAK = re.compile(rf"(?<!\bdue),? (?:{PREPOSITIONS}|and|or)\b|, ")
 _DANGLING = re.compile(
     rf"(?:,? (?:{PREPOSITIONS}|{RELATIVES}|an?|the|and|or|but|is|are|be|can|may|has|have"
-    r"|includes?|such|due|often|not|usually|typically|(?:more |less )?than|relative|throughout"
+    r"|includes?|such|due|often|not|usually|typically|i\.e\.?|e\.g\.?"
+    r"|(?:more |less |rather )?than|relative|throughout"
     r"|(?:that|which) (?:[a-z]+ly )?(?:[a-z]+s|is considered)))*[\s,:.]*$"
 )
 _PROPER_ADJECTIVE = re.compile(

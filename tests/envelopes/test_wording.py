@@ -49,6 +49,11 @@ def test_article_follows_sound(phrase):
             "A narrowing of the small airways of both lungs and their branches, usually in children.",
             "is a narrowing of the small airways of both lungs and their branches",
         ),
+        ("Asthma represents a group of diseases.", "is a group of diseases"),
+        (
+            "The presence of a narrow lumen in the small airways, i.e., narrowing of the bronchioles for years.",
+            "is the presence of a narrow lumen in the small airways",
+        ),
         ("free software", "is free software"),
         (
             "A disorder of the lower airways that narrows them and makes it hard to breathe out at night.",
