@@ -18,7 +18,7 @@ _EXAMPLES = 8
 _LONGEST_TEXT = 2500
 _TOP_ENTITIES = 10
 _SCORE_BINS = 10
-_MASK_TOKENS = 80
+_MASK_REACH, _MASK_TOKENS = 12, 48
 
 Row = dict[str, Any]
 
@@ -118,9 +118,9 @@ def _prompted_pieces(row: Row) -> list[Piece]:
 def _mask(row: Row) -> HeatMap:
     tokenised = "input_ids" in row
     row = row if tokenised else _as_words(row)
-    # Start a little before the first mention, so that a long text still shows its prompts.
-    first = min((span["start"] for span in row["mention_positions"]), default=0)
-    shown = list(range(len(row["position_ids"])))[max(0, first - 6) :][:_MASK_TOKENS]
+    # A prompt's positions follow its mention's, so this shows the first one wherever its tokens stand.
+    middle = min((span["end"] for span in row["mention_positions"]), default=0)
+    shown = np.flatnonzero(np.abs(np.array(row["position_ids"], int) - middle) <= _MASK_REACH)[:_MASK_TOKENS]
     labels = (
         row["words"]
         if not tokenised

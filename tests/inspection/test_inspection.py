@@ -123,3 +123,8 @@ def test_the_summary_gives_each_part_a_line_and_a_total_before_its_shares():
     assert "\n  top entities, part 1: " in kgprep.show(parts).summary()
     linked = kgprep.link(SAMPLE / "corpus.jsonl", kb=SAMPLE / "kb.tsv")
     assert next(iter(kgprep.envelope(linked, min_score=0.9).counts["links"])) == "read"
+
+
+def test_the_mask_shows_a_prompt_that_follows_a_long_text(tmp_path):
+    envelopes = kgprep.envelope([{"text": "word " * 200, "label": "praise"}])
+    assert ">praise</text>" in kgprep.report(envelopes, tmp_path / "r.html").path.read_text()
