@@ -51,7 +51,7 @@ def test_article_follows_sound(phrase):
         ),
         ("Asthma represents a group of diseases.", "is a group of diseases"),
         (
-            "The presence of a narrow lumen in the small airways, i.e., narrowing of the bronchioles for years.",
+            "The presence of a narrow lumen in the small airways, i.e., narrowing of the bronchioles.",
             "is the presence of a narrow lumen in the small airways",
         ),
         ("free software", "is free software"),
