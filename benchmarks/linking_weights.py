@@ -38,7 +38,7 @@ FITTED_ON = {
 }
 BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
 WEIGHTS = Path(ranker.__file__).with_name(ranker.WEIGHTS_FILE)
-HIDDEN, STIFFNESS, STEPS = 16, 6.0, 250
+HIDDEN, STIFFNESS, STEPS = 16, 15.0, 200
 FEW_DOCUMENTS = 16
 
 # Where the fit starts and what it is pulled towards, so that evidence that only one set offers still counts

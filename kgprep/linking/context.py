@@ -21,10 +21,16 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     own_form, own_entity, document = form[span[once]], entity[once], spans["row"][span[once]]
     senses = len(once)
 
-    # Without descriptions, a name that is there in full has nothing more to look for.
-    is_open = traits["profile_described"].any() | (arrays.group_max(sense, rows["is_whole"], senses) == 0)
+    # Descriptions tell namesakes apart. Between related concepts, they would outvote an exact match.
+    is_whole = arrays.group_max(sense, rows["is_whole"], senses) > 0
+    is_namesake = (traits["proper"][own_entity] > 0) | (
+        is_whole & (np.bincount(own_form, is_whole)[own_form] > 1)
+    )
+    is_open = is_namesake | ~is_whole
     offsets = traits["profile_offsets"]
     owner, place = arrays.expand(offsets[own_entity], offsets[own_entity + 1] * is_open)
+    wanted = is_namesake[owner] | ~traits["profile_described"][place]
+    owner, place = owner[wanted], place[wanted]
     key, described = traits["profile_key"][place], traits["profile_described"][place]
     weight = traits["profile_weight"][place].astype(float)
     known = arrays.distinct(key)
@@ -46,7 +52,7 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
 
     found = {"name_seen": np.where(is_open, share(seen, ~described), 1)}
     guess = arrays.group_max(sense, rows["fit"], senses)
-    if described.any():
+    if has_descriptions := traits["profile_described"].any():
         near = arrays.contains(_nearby(text, spans, form, word_of), arrays.pack(own_form[owner], word))
         found |= {"description_seen": share(seen, described), "description_word": strongest(seen)}
         found["description_near"] = strongest(near)
@@ -57,7 +63,7 @@ def context_features(text: Text, traits: Columns, spans: Columns, rows: Columns,
     belief = np.exp(_SHARPNESS * (guess - top))
     belief *= rarity[span[once]] * top.clip(0, 1) ** 4 / arrays.group_sum(own_form, belief, forms)[own_form]
     found["agreement"] = _others(arrays.pack(document, own_entity), belief)
-    if described.any():
+    if has_descriptions:
         votes = _others(arrays.pack(document[owner], word), belief[owner], arrays.pack(own_form[owner], word))
         found |= {"description_agreement": share(votes, described), "description_vote": strongest(votes)}
     return {name: values[sense] for name, values in found.items()}

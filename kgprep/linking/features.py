@@ -17,6 +17,7 @@ from kgprep.linking.spans import (
     COORDINATED,
     DEFINED,
     EXTENDED,
+    GLOSSED,
     GUESSED,
     LITERAL,
     overlapping,
@@ -24,8 +25,15 @@ from kgprep.linking.spans import (
 from kgprep.linking.words import CONTENT, NUMBER, PLACING, TITLE, UPPER, Text
 from kgprep.text.tokens import BREAK, COMMA, HYPHEN, LINE, NEW, OPEN, PERIOD, SPACE, Array
 
-_READING_BONUS = np.zeros(7)
-_READING_BONUS[[COORDINATED, EXTENDED, DEFINED, APPOSED, GUESSED]] = -0.1, -0.05, 0.3, 0.15, -0.1
+_READING_BONUS = np.zeros(8)
+_READING_BONUS[[COORDINATED, EXTENDED, DEFINED, APPOSED, GUESSED, GLOSSED]] = (
+    -0.1,
+    -0.05,
+    0.3,
+    0.15,
+    -0.1,
+    -0.1,
+)
 _READINGS = {
     "coordinated": COORDINATED,
     "bridged": BRIDGED,
@@ -33,8 +41,18 @@ _READINGS = {
     "by_definition": DEFINED,
     "apposed": APPOSED,
     "guessed": GUESSED,
+    "glossed": GLOSSED,
 }
-_TRAITS = ("proper", "type_rarity", "aliases", "specificity", "name_words", "name_lower", "name_numbered")
+_TRAITS = (
+    "proper",
+    "type_rarity",
+    "aliases",
+    "specificity",
+    "name_words",
+    "name_lower",
+    "name_numbered",
+    "name_adjective",
+)
 
 
 @dataclass(frozen=True)
@@ -84,6 +102,10 @@ def describe(
     by_row["rivals"] = np.log(
         arrays.group_sum(span, np.exp(20 * (fit - top_fit[span])), count)[span] + 1e-9
     ).clip(0)
+    if given:
+        exact = candidates["same_stems"][candidate] & (how != GUESSED) & (how != GLOSSED)
+        exacts = arrays.group_sum(span, exact, count)[span]
+        by_row |= {"outmatched": ~exact & (exacts > 0), "only_exact": exact & (exacts == 1)}
     by_row["overridden"] = spans["defined"][span] & (how == LITERAL)
     rarity = (
         np.ones(count)
@@ -98,7 +120,10 @@ def describe(
     by_span = {"defined": spans["defined"]}
     if not given:
         by_span |= _surroundings(text, spans)
-        by_span |= {} if nested else _competition(spans, rows, top_fit)
+        competition = _competition(spans, rows, top_fit)
+        if nested:
+            competition = {"nested": np.ones(count), "nested_inside": competition["inside_longer"] / 2}
+        by_span |= competition
         by_span |= _remembered_spans(text, knowledge.memory, spans, phrases) if knowledge.memory else {}
     features = [
         (_fitness(knowledge, candidates, mentions.phrases, given), candidate),
@@ -112,7 +137,10 @@ def describe(
 
 
 def _looks(phrases: Columns, prefix: str) -> Columns:
-    looks = {name: phrases[name] for name in ("acronym", "lower", "titled", "numbered", "capital_share")}
+    looks = {
+        name: phrases[name]
+        for name in ("acronym", "lower", "titled", "numbered", "adjective", "capital_share")
+    }
     looks |= {
         "single": phrases["words"] == 1,
         "words": np.log1p(phrases["words"]),

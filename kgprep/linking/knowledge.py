@@ -69,6 +69,7 @@ def build_knowledge(entities: pa.Table) -> Knowledge:
         "name_words": np.log1p(names.phrases["words"]),
         "name_zipf": names.phrases["rarest"],
         "name_lower": names.phrases["lower"],
+        "name_adjective": names.phrases["adjective"] & (names.phrases["words"] == 1) & ~proper,
         "name_numbered": names.phrases["numbered"],
     }
     kinds = _type_numbers(entities)

@@ -15,13 +15,15 @@ from kgprep.linking import arrays, memory, spans
 from kgprep.linking.abbreviations import find_definitions, find_uses
 from kgprep.linking.arrays import Columns
 from kgprep.linking.knowledge import Knowledge
-from kgprep.linking.spans import APPOSED, BRIDGED, DEFINED, EXTENDED, GUESSED, LITERAL
+from kgprep.linking.spans import APPOSED, BRIDGED, DEFINED, EXTENDED, GLOSSED, GUESSED, LITERAL
 from kgprep.linking.words import Text
 from kgprep.text.tokens import HYPHEN, SPACE, Array
 
 _SHORT_FORM = re.compile(r"[^\s]{1,5}|[^\sa-z]{,10}")
 _INNER_HYPHEN = re.compile(r"(?<=[a-z]{2}[aeiou])-(?=[a-z]{3})")  # thrombo-embolism
 _MOST_GUESSES = 2000  # distinct mentions in a document; guessing compares each with each
+
+Places = dict[int, dict[str, list[int]]]  # per document, the spans of each surface
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,10 @@ def given_mentions(text: Text, knowledge: Knowledge, given: Columns) -> Mentions
     read = arrays.take(read, reading) | {"span": order[span]}
 
     surfaces = tokens.slices(given["start"], given["end"]).to_pylist()
-    extra = _spelled_out(text, table, surfaces, definitions, uses) + _guessed(table, surfaces)
+    places = _places(table, surfaces)
+    extra = _glossed(text, table, surfaces, places)
+    table["defined"][[span for span, how, _ in extra if how == DEFINED]] = True
+    extra += _spelled_out(text, table, surfaces, definitions, uses) + _guessed(table, places)
     closed = (_INNER_HYPHEN.sub("", surface) for surface in surfaces)
     extra += [(span, BRIDGED, word) for span, word in enumerate(closed) if word != surfaces[span]]
     numbers = np.array([reading[:2] for reading in extra], int).reshape(-1, 2)
@@ -197,22 +202,46 @@ def _spelled_out(
     ]
 
 
-def _guessed(table: Columns, surfaces: list[str]) -> list[tuple[int, int, str]]:
-    """Read an undefined short form, such as "Ky.", as the document's other mentions that hold its letters."""
-    documents: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+def _places(table: Columns, surfaces: list[str]) -> Places:
+    documents: Places = defaultdict(lambda: defaultdict(list))
     for span, (row, surface) in enumerate(zip(table["row"].tolist(), surfaces, strict=True)):
         documents[row][surface].append(span)
+    return documents
+
+
+def _glossed(text: Text, table: Columns, surfaces: list[str], places: Places) -> list[tuple[int, int, str]]:
+    """After "tacrolimus (FK506)", read each as the other throughout the document."""
+    data, start, end = text.tokens.data, table["start"][1:], table["end"][1:]
+    bracketed = (data[start - 1] == ord("(")) & np.isin(data[end], list(b");,"))
+    pairs = dict.fromkeys(
+        (table["row"][outer], surfaces[outer], surfaces[outer + 1])
+        for outer in np.flatnonzero(bracketed & (start - table["end"][:-1] == len(" (")))
+    )
+    found = []
+    for row, outer, inner in pairs:
+        for own, other in ((outer, inner), (inner, outer)):
+            how = DEFINED if _abbreviates(own, other) else GLOSSED
+            found += [(span, how, other) for span in places[row][own]]
+    return found
+
+
+def _guessed(table: Columns, documents: Places) -> list[tuple[int, int, str]]:
+    """Read an undefined short form, such as "Ky.", as the document's other mentions that hold its letters."""
     guesses = []
     for places in documents.values():
         for short, own in places.items() if len(places) <= _MOST_GUESSES else ():
-            letters = [letter for letter in short if letter.isalpha()]
-            if not letters or short.islower() or not _SHORT_FORM.fullmatch(short) or table["defined"][own[0]]:
-                continue
-            longs = [long for long in places if len(long) > len(short) + 2 and short not in long]
-            guesses += [(span, GUESSED, long) for long in longs if _spells(long, letters) for span in own]
+            if _is_short(short) and not table["defined"][own[0]]:
+                longs = [long for long in places if short not in long and _abbreviates(short, long)]
+                guesses += [(span, GUESSED, long) for long in longs for span in own]
     return guesses
 
 
-def _spells(long: str, letters: list[str]) -> bool:
+def _is_short(form: str) -> bool:
+    return form != form.lower() and bool(_SHORT_FORM.fullmatch(form))
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    if len(long) <= len(short) + 2 or long[0].lower() != short[0].lower() or not _is_short(short):
+        return False
     remaining = iter(long.lower())
-    return long[0].lower() == letters[0].lower() and all(letter.lower() in remaining for letter in letters)
+    return all(letter in remaining for letter in short.lower() if letter.isalpha())

@@ -8,7 +8,7 @@ from kgprep.linking.knowledge import Knowledge
 from kgprep.linking.words import CONJUNCTION, CONTENT, IGNORED, LOWER, NUMBER, TITLE, Text
 from kgprep.text.tokens import APOSTROPHE, BREAK, CLOSE, COMMA, NEW, OPEN, PERIOD, SLASH, SPACE, Array
 
-LITERAL, COORDINATED, BRIDGED, EXTENDED, DEFINED, APPOSED, GUESSED = range(7)
+LITERAL, COORDINATED, BRIDGED, EXTENDED, DEFINED, APPOSED, GUESSED, GLOSSED = range(8)
 LONGEST = 40  # tokens; a chemical name has many
 
 _CONJUNCT_TOKENS, _SHARED_TOKENS, _MOST_CONJUNCTS = 3, 3, 4

@@ -18,7 +18,8 @@ from kgprep.text.tokens import Array
 
 _FOLDS = 8
 _MOST_EXAMPLES = 20_000  # mentions; more would slow the fit and hardly move the weights
-_STIFFNESS, _STEPS = 20.0, 100
+_STIFFNESS, _STEPS = 25.0, 100
+_LEAST_TRUST, _GOLD_TO_HALVE = 0.3, 500
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,13 @@ def train(knowledge: Knowledge, gold: Gold, types: tuple[str, ...] = ()) -> Know
     linker = Linker(replace(knowledge, learned={}, memory={}, weights={}), types, overlaps=gold.is_nested())
     trained, examples = cross_examples(linker, gold)
     weights: Columns = {}
+    # The more gold there is, the less the shipped weights have to say.
+    trust = _LEAST_TRUST + (1 - _LEAST_TRUST) / (1 + len(gold.answers["row"]) / _GOLD_TO_HALVE)
     for task, parts in examples.items():
         if any(len(part.span) for part in parts):
-            weights |= fit(parts, choose_ranker(task, {}), _STIFFNESS, _STEPS).to_columns(task)
+            shipped = choose_ranker(task, {})
+            start = replace(shipped, inputs=shipped.inputs * trust, outputs=shipped.outputs * trust)
+            weights |= fit(parts, start, _STIFFNESS, _STEPS).to_columns(task)
     return replace(trained, weights=weights)
 
 

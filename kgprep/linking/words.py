@@ -36,9 +36,10 @@ _REMEMBERED_WORDS = 400_000
 
 _RECORD = np.dtype(
     [(name, "<u8") for name in ("cased", "folded", "stem", "key", "first_root", "last_root")]
-    + [("zipf", "<f4"), ("capital_share", "<f4"), ("length", "<u4"), ("shape", "u1"), ("role", "u1")]
+    + [("zipf", "<f4"), ("capital_share", "<f4"), ("length", "<u4")]
+    + [("shape", "u1"), ("role", "u1"), ("adjective", "?")]
 )
-_pack = struct.Struct("<6Q2fI2B").pack
+_pack = struct.Struct("<6Q2fI2B?").pack
 
 
 def text_hash(text: str) -> int:
@@ -76,8 +77,9 @@ def _analyse(word: str) -> bytes:
     zipf = _zipfs().get(folded, _RARE_ZIPF)
     share = morphology.capital_shares().get(folded, UNKNOWN_CAPITAL_SHARE)
     key = sum(hashes) & 0xFFFF_FFFF_FFFF_FFFF
+    adjective = folded.endswith(morphology.ADJECTIVE_ENDINGS)
     record = _pack(
-        cased, uncased, singular, key, hashes[0], hashes[-1], zipf, share, len(folded), shape, role
+        cased, uncased, singular, key, hashes[0], hashes[-1], zipf, share, len(folded), shape, role, adjective
     )
     return record + " ".join(roots).encode()
 
@@ -167,6 +169,7 @@ class Text:
             "lower": (lower > 0) & (capitals + titled == 0),
             "capitals": capitals > 0,
             "titled": (self.at("shape", first) == TITLE) & (total((shape == LOWER) & counted) == 0),
+            "adjective": self.at("adjective", self.tokens.row_first[1:] - 1),
             "numbered": total(shape == NUMBER) > 0,
             "wordless": total((role == CONTENT) & (shape != NUMBER)) == 0,
             "loose_end": (self.at("role", first) == IGNORED) & (words > 0),

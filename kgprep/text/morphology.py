@@ -26,6 +26,7 @@ _SUFFIXES = (
 _BACKWARDS = "|".join(sorted((suffix[::-1] for suffix in _SUFFIXES.split()), key=len, reverse=True))
 _ENDINGS = re.compile(f"(?:(?:{_BACKWARDS})(?=....)){{1,2}}")
 _SHORTEST_PART = 4
+ADJECTIVE_ENDINGS = ("ic", "al", "ive", "ous", "ed", "ing", "ar", "ble", "ile")
 
 
 def fold(word: str) -> str:

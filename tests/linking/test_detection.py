@@ -105,6 +105,22 @@ def test_given_abbreviations_follow_their_definition(links):
     assert links("Myotonic dystrophy (MYD) is rare.", ["MYD"]) == [("MYD", "D3")]
 
 
+def test_a_given_span_in_brackets_names_the_one_before_it(links):
+    text = "Aspirin (BAY 4465) is old."
+    assert links(text, ["Aspirin", "BAY 4465"]) == [("Aspirin", "007"), ("BAY 4465", "007")]
+    assert links("London (Ontario) is cold.", ["London", "Ontario"]) == [("London", "P2"), ("Ontario", "P3")]
+
+
+def test_a_description_does_not_outvote_an_exact_match(links):
+    kb = [
+        {"id": "general", "name": "Colitis", "description": "Inflammation of the colon."},
+        {"id": "special", "name": "Ulcerative colitis", "description": "Chronic bloody diarrhea and cramps."},
+    ]
+    assert links("Colitis with chronic bloody diarrhea and cramps.", ["Colitis"], kb) == [
+        ("Colitis", "general")
+    ]
+
+
 def test_min_score_and_top_k(built, links):
     assert links("She flew to London.", min_score=1) == []
     (mention,) = (
