@@ -9,12 +9,11 @@ import numpy as np
 from kgprep.linking import arrays
 from kgprep.linking.arrays import Columns
 from kgprep.linking.knowledge import Knowledge
-from kgprep.linking.spans import BRIDGED
+from kgprep.linking.spans import BRIDGED, DEFINED
 from kgprep.text.tokens import Array
 
-# From a knowledge base of 300 entities to one of 10,000.
-_SIZES = np.log([300, 10_000])
-_DISTINCTIVE, _ORDINARY = (0.95, 0.35), (0.8, 0.1)
+_SIZES = np.log([300, 10_000, 100_000])  # entities
+_DISTINCTIVE, _ORDINARY = (0.95, 0.5, 0.35), (0.8, 0.1, 0.1)
 _GOLD_TO_HALVE = 100  # mentions; gold shows what this user wants
 
 
@@ -26,16 +25,23 @@ def plain_floor(knowledge: Knowledge, rows: Columns, features: list[tuple[Column
     size, trust = np.log(len(knowledge.entities)), 1.0
     if knowledge.memory:
         trust = _GOLD_TO_HALVE / (_GOLD_TO_HALVE + knowledge.memory["mentions"][0])
-    proper, single, everyday = value("proper") > 0, value("surface_single"), value("surface_rarest") > 0.75
+    proper, single, everyday = value("proper") > 0, value("query_single"), value("query_rarest") > 0.75
     alike = value("same_stems") | (value("same_key") & ~single)
-    plain = (rows["how"] <= BRIDGED) & alike & ~value("initials") & ~value("overridden")
+    plain = (
+        ((rows["how"] <= BRIDGED) | (rows["how"] == DEFINED))
+        & alike
+        & ~value("initials")
+        & ~value("overridden")
+    )
     plain &= (value("inside_longer") < 0.9) & (value("inside_coordinated") < 0.9)
     plain &= value("surface_span_lean") >= 0
     # "Reading" at the start of a sentence, or "Jackson" after "Mary", may well be something else.
-    plain &= ~(proper & single & everyday & value("opens_sentence") & (value("surface_capital_share") < 0.5))
+    plain &= ~(proper & single & everyday & value("opens_sentence") & (value("query_capital_share") < 0.5))
     plain &= ~(proper & (value("capital_before") | value("capital_after")) & single)
-    ordinary = (single & everyday & ~proper) | value("surface_acronym") | value("added_comma")
+    ordinary = (single & everyday & ~proper) | value("query_acronym") | value("added_comma")
     ordinary |= ~value("same_stems") | value("added_bracket") | (proper & (value("fame") < 0.5))
+    ordinary |= (value("query_adjective") & value("query_lower")) | (value("name_adjective") > 0)
+    ordinary |= value("nested_inside") > 0
     return (
         plain
         * trust

@@ -16,6 +16,7 @@ from kgprep.linking.lexicon import UNQUALIFIED
 from kgprep.linking.options import IndexOptions, LinkOptions
 from kgprep.linking.training import train
 from kgprep.readers.reader import Reader
+from kgprep.readers.sources import source_items
 from kgprep.store.dataset import Dataset
 from kgprep.store.folder import OutputFolder
 
@@ -52,7 +53,7 @@ def index(kb: Any, output: Any = None, **options: Any) -> Dataset:
 
 def prepare(kb: Any, reader: Reader, settings: IndexOptions | LinkOptions, spare: Path) -> Prepared:
     """Open or build the index, then train and embed it as asked. `spare` is for a remote index's copy."""
-    ledger, parts = reader.ledger, sources.listed(kb)
+    ledger, parts = reader.ledger, source_items(kb)
     if settings.bi_encoder:
         require_extra("neural", "torch", "transformers")
     gold = None

@@ -19,6 +19,7 @@ from kgprep.readers.corpus import GOLD_MENTIONS
 from kgprep.readers.kb import KB
 from kgprep.readers.reader import Reader
 from kgprep.readers.shape import Field
+from kgprep.readers.sources import source_items
 from kgprep.readers.values import tidy
 from kgprep.runner.job import BadRow
 from kgprep.store.dataset import Dataset
@@ -30,15 +31,9 @@ _OFFSETS = "Give start and end as code point offsets into the text, the end excl
 _GOLD = GOLD.plus(Field("mentions", pa.list_(_ANNOTATION), required=True))
 
 
-def listed(source: Any) -> list[Any]:
-    """Several sources one by one. A list of records is one source."""
-    several = isinstance(source, list | tuple) and source and not isinstance(source[0], dict)
-    return list(source) if several else [source]
-
-
 def read_entities(reader: Reader, source: Any) -> pa.Table:
     """An id may stand once in each file; rows of different files that share it are merged."""
-    batches = [reader.table(part, KB) for part in listed(source)]
+    batches = [reader.table(part, KB) for part in source_items(source)]
     tables = [_checked(reader, batch).select(ENTITIES.names).cast(ENTITIES) for batch in batches]
     entities = pa.concat_tables(tables)
     if len(pc.unique(entities["id"])) < len(entities):
