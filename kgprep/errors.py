@@ -22,7 +22,7 @@ class KgprepError(Exception):
 
 def file_fault(error: OSError, place: object = None) -> KgprepError:
     """`place` stands in where the system names no file, as for a full disk."""
-    remedy = "Check the path, its permissions and free space, also in TMPDIR. Then run the command again."
+    remedy = "Check the path, its permissions and the disk space, also in TMPDIR. Then run it again."
     return KgprepError(error.strerror or str(error), remedy, error.filename or place)
 
 
