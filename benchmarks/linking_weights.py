@@ -71,7 +71,7 @@ def build_linker(data: Path, name: str) -> Linker:
 
 
 def collect(linker: Linker, table: pa.Table) -> Parts:
-    """Examples of the ways kgprep is used: untrained, trained on all or on little, and with a small base."""
+    """Examples of the ways kgprep is used: untrained, trained on all or on little, and with a lesser base."""
     parts: Parts = {"given": [], "detect": []}
     gold = sources.resolve_gold(table, linker.knowledge.entities)
     share = (3000 / len(gold.answers["row"])) ** 0.6
@@ -91,12 +91,20 @@ def collect(linker: Linker, table: pa.Table) -> Parts:
             for part in found:
                 add(task, part, 0.7)
     entities = linker.knowledge.entities
-    for documents, size in ((rows % 8 == 1, 300), (rows % 8 == 2, 3000)):
+    bare = entities
+    for name in ("prior", "type"):
+        place = entities.schema.get_field_index(name)
+        bare = bare.set_column(place, name, pa.nulls(len(entities), entities[name].type))
+    for documents, size, base in (
+        (rows % 8 == 1, 300, entities),
+        (rows % 8 == 2, 3000, entities),
+        (rows % 4 == 3, 30_000, bare),
+    ):
         linked = gold.rows(documents).answers["entity"]
         wanted = np.append(
             random.permutation(np.unique(linked[linked >= 0]))[:size], random.choice(len(entities), size // 3)
         )
-        small = replace(linker, knowledge=build_knowledge(entities.take(np.unique(wanted))))
+        small = replace(linker, knowledge=build_knowledge(base.take(np.unique(wanted))))
         few = sources.resolve_gold(table.filter(documents), small.knowledge.entities)
         for task, part in make_examples(small, few).items():
             add(task, part, 1)

@@ -13,7 +13,7 @@ from kgprep.linking.spans import BRIDGED, DEFINED
 from kgprep.text.tokens import Array
 
 _SIZES = np.log([300, 10_000, 100_000])  # entities
-_DISTINCTIVE, _ORDINARY = (0.95, 0.5, 0.35), (0.8, 0.1, 0.1)
+_ORDINARY, _PROPER, _DISTINCTIVE = (0.8, 0.1, 0.1), (0.95, 0.5, 0.45), (0.95, 0.5, 0.35)
 _GOLD_TO_HALVE = 100  # mentions; gold shows what this user wants
 
 
@@ -39,14 +39,11 @@ def plain_floor(knowledge: Knowledge, rows: Columns, features: list[tuple[Column
     plain &= ~(proper & single & everyday & value("opens_sentence") & (value("query_capital_share") < 0.5))
     plain &= ~(proper & (value("capital_before") | value("capital_after")) & single)
     ordinary = (single & everyday & ~proper) | value("query_acronym") | value("added_comma")
-    ordinary |= ~value("same_stems") | value("added_bracket") | (proper & (value("fame") < 0.5))
+    ordinary |= ~value("same_stems") | value("added_bracket") | (proper & single & (value("fame") < 0.5))
     ordinary |= (value("query_adjective") & value("query_lower")) | (value("name_adjective") > 0)
     ordinary |= value("nested_inside") > 0
-    return (
-        plain
-        * trust
-        * np.where(ordinary, *(np.interp(size, _SIZES, ends) for ends in (_ORDINARY, _DISTINCTIVE)))
-    )
+    *floors, other = (np.interp(size, _SIZES, ends) for ends in (_ORDINARY, _PROPER, _DISTINCTIVE))
+    return plain * trust * np.select([ordinary, proper], floors, other)
 
 
 def lift(chance: Array, span: Array, count: int, floor: Array) -> Array:
