@@ -36,21 +36,10 @@ def main() -> None:
         started = time.process_time()
         index = kgprep.index(folder / "kb.jsonl.gz", bi_encoder=arguments.bi_encoder)
         shared = options | {"cross_encoder": arguments.cross_encoder}
-        report(
-            f"{name} (indexed in {time.process_time() - started:.0f} s)",
-            folder / "dev.jsonl",
-            kb=index,
-            **shared,
-        )
+        dev = folder / "dev.jsonl"
+        report(f"{name} (indexed in {time.process_time() - started:.0f} s)", dev, kb=index, **shared)
         if name in TRAINED:
-            started = time.process_time()
-            index = kgprep.index(index, train=folder / "train.jsonl")
-            report(
-                f"{name} (trained in {time.process_time() - started:.0f} s)",
-                folder / "dev.jsonl",
-                kb=index,
-                **shared,
-            )
+            report(f"{name}, trained for each mode", dev, kb=index, train=folder / "train.jsonl", **shared)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Fit the rankers that kgprep ships, or check how they carry over to a set they have not seen.
 
-    python -m benchmarks.linking_weights DATA [--leave-one-out | --neural]
+    python -m benchmarks.linking_weights DATA [--leave-one-out]
 
 FITTED_ON says which splits the examples come from. GSC+ has only a dev split, and the toponyms' train split
 has hardly any of the small places that only context can tell apart.
@@ -19,8 +19,7 @@ from kgprep.linking import arrays, ranker, sources
 from kgprep.linking.knowledge import build_knowledge
 from kgprep.linking.linker import Linker
 from kgprep.linking.ranker import BIAS, Examples, Ranker
-from kgprep.linking.training import cross_examples, is_right, make_examples
-from kgprep.linking.words import Text
+from kgprep.linking.training import cross_examples, make_examples
 from kgprep.options import InputOptions
 from kgprep.readers.reader import Reader
 
@@ -36,7 +35,6 @@ FITTED_ON = {
     "gsc-plus": ["dev"],
     "toponyms": ["dev", "train"],
 }
-BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
 WEIGHTS = Path(ranker.__file__).with_name(ranker.WEIGHTS_FILE)
 HIDDEN, STIFFNESS, STEPS = 16, 15.0, 200
 FEW_DOCUMENTS = 16
@@ -126,8 +124,7 @@ def fit_all(sets: list[Parts]) -> dict[str, Ranker]:
 
 
 def save(rankers: dict[str, Ranker]) -> None:
-    weights = json.loads(WEIGHTS.read_text("utf-8")) if WEIGHTS.exists() else {}
-    weights |= {task: fitted.to_json() for task, fitted in rankers.items()}
+    weights = {task: fitted.to_json() for task, fitted in rankers.items()}
     WEIGHTS.write_text(json.dumps(weights).replace('], "', '],\n"') + "\n", "utf-8")
 
 
@@ -147,35 +144,12 @@ def score(linker: Linker, table: pa.Table) -> str:
     return "accuracy {:.1f}, F1 {:.1f}".format(*figures)
 
 
-def fit_neural(data: Path) -> Ranker:
-    """Linear, and on the two sets that are small enough to embed quickly."""
-    from kgprep.linking.neural import NeuralTier, embed_entities
-
-    parts = []
-    for name in ("ncbi-disease", "gsc-plus"):
-        linker = build_linker(data, name)
-        entities = linker.knowledge.entities
-        knowledge = replace(linker.knowledge, embeddings=embed_entities(entities, BI_ENCODER))
-        tier = NeuralTier(knowledge, linker.allowed, BI_ENCODER, CROSS_ENCODER, unsure_below=0.8)
-        gold = sources.resolve_gold(read_gold(data, name, *FITTED_ON[name]).slice(0, 200), entities)
-        text = Text.of(gold.texts)
-        choices = linker.choices(text, linker.mentions(text, gold.spans()), given=True)
-        rows, features = tier.describe(text, choices, linker.chances(choices, given=True), given=True)
-        right = is_right(choices.spans, rows, gold.in_bytes(text))
-        parts.append(Examples.of([(features, np.arange(len(right)))], rows["span"], right))
-    unchanged = Ranker(np.array([BIAS, "fast"]), np.array([[0.0], [1.0]]), np.zeros(0))
-    return ranker.fit(parts, unchanged, 1, STEPS)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--leave-one-out", action="store_true")
-    parser.add_argument("--neural", action="store_true")
     arguments = parser.parse_args()
     data = arguments.data
-    if arguments.neural:
-        return save({"neural": fit_neural(data)})
     linkers = {name: build_linker(data, name) for name in SETS}
     sets = {
         name: collect(linker, read_gold(data, name, *FITTED_ON[name])) for name, linker in linkers.items()

@@ -70,7 +70,7 @@ def make_linker(knowledge: Knowledge, settings: LinkOptions, bi_encoder: str | N
         return linker
     from kgprep.linking.neural import NeuralTier
 
-    tier = NeuralTier(knowledge, linker.allowed, bi_encoder, settings.cross_encoder, settings.unsure_below)
+    tier = NeuralTier(knowledge, linker.allowed, bi_encoder, settings)
     return replace(linker, reranker=tier.rerank)
 
 

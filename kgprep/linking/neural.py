@@ -1,7 +1,7 @@
 """BLINK's two stages (Wu et al. 2020), for the mentions that the fast tier is unsure of.
 
 A bi-encoder adds the nearest entities to a mention's candidates, and a cross-encoder reads each with the
-mention in its context. A small ranker joins their scores with the fast tier's.
+mention in its context. Their scores shift the fast tier's log odds.
 """
 
 from itertools import pairwise
@@ -17,7 +17,8 @@ from kgprep.linking import arrays
 from kgprep.linking.arrays import Columns
 from kgprep.linking.features import Choices
 from kgprep.linking.knowledge import Knowledge
-from kgprep.linking.ranker import choose_ranker, probabilities
+from kgprep.linking.options import LinkOptions
+from kgprep.linking.ranker import probabilities
 from kgprep.linking.spans import LITERAL
 from kgprep.linking.words import Text
 from kgprep.text.tokens import Array
@@ -26,6 +27,8 @@ _KEPT, _RETRIEVED = 5, 4
 _LEAST_DETECTED = 0.1  # a proposed span below this is surely no mention
 _CONTEXT_TOKENS, _MOST_TOKENS = 8, 96
 _BATCH, _BLOCK = 128, 1 << 14
+# Log odds lost for each unit that a candidate is behind the best, and those of a newly retrieved one.
+_PER_COSINE, _PER_LOGIT, _RETRIEVED_ODDS = 1.6, 0.05, -3.0
 _SCALE = 400  # unit vectors as 8-bit integers, whose products are exact in any order
 
 
@@ -82,33 +85,28 @@ def embed_entities(entities: pa.Table, model: str) -> Columns:
 
 class NeuralTier:
     def __init__(
-        self,
-        knowledge: Knowledge,
-        allowed: Array,
-        bi_encoder: str | None,
-        cross_encoder: str | None,
-        unsure_below: float,
+        self, knowledge: Knowledge, allowed: Array, bi_encoder: str | None, options: LinkOptions
     ) -> None:
-        self.knowledge, self.allowed, self.unsure_below = knowledge, np.flatnonzero(allowed), unsure_below
+        self.knowledge, self.allowed, self.options = knowledge, np.flatnonzero(allowed), options
+        cross_encoder = options.cross_encoder
         self.bi = _Model(bi_encoder, transformers.AutoModel) if bi_encoder else None
         self.cross = (
             _Model(cross_encoder, transformers.AutoModelForSequenceClassification) if cross_encoder else None
         )
 
     def rerank(self, text: Text, choices: Choices, chance: Array, given: bool) -> tuple[Columns, Array]:
-        rows, features = self.describe(text, choices, chance, given)
+        rows, scores = self._score(text, choices, chance, given)
         if not len(rows["span"]):
             return choices.rows, chance
-        scores = choose_ranker("neural", {}).scores([(features, np.arange(len(rows["span"])))])
         revised = probabilities(scores, rows["span"], len(choices.spans["row"]))
         sure = ~np.isin(choices.rows["span"], rows["span"])
         return arrays.concat([arrays.take(choices.rows, sure), rows]), np.append(chance[sure], revised)
 
-    def describe(self, text: Text, choices: Choices, chance: Array, given: bool) -> tuple[Columns, Columns]:
-        """The candidates of the unsure mentions, sorted by span, and their features."""
+    def _score(self, text: Text, choices: Choices, chance: Array, given: bool) -> tuple[Columns, Array]:
+        """The candidates of the unsure mentions, sorted by span, and their log odds against none."""
         spans, count = choices.spans, len(choices.spans["row"])
         top = arrays.group_max(choices.rows["span"], chance, count)
-        is_unsure = (top < self.unsure_below) & (given | (top >= _LEAST_DETECTED))
+        is_unsure = (top < self.options.unsure_below) & (given | (top >= _LEAST_DETECTED))
         unsure = np.flatnonzero(is_unsure)
         best = arrays.best_first(choices.rows["span"], chance, _KEPT)
         rows = arrays.take(choices.rows | {"chance": chance}, best[is_unsure[choices.rows["span"][best]]])
@@ -116,7 +114,7 @@ class NeuralTier:
         query, first = spans["surface"].copy(), arrays.run_starts(rows["span"])
         query[rows["span"][first]] = rows["query"][first]
         phrases = dict(zip(unsure.tolist(), choices.strings.take(query[unsure]).to_pylist(), strict=True))
-        found: Columns = {}
+        opinions = []
         if self.bi and len(unsure):
             parts = [
                 self.bi.embed([phrases[n] for n in unsure[part]])
@@ -126,18 +124,17 @@ class NeuralTier:
             if given:
                 rows = self._with_nearest(rows, unsure, query, vectors)
             stored = self.knowledge.embeddings["vectors"][rows["entity"]]
-            found["cosine"] = (
-                (vectors[np.searchsorted(unsure, rows["span"])] * stored).sum(axis=1) * 4 / _SCALE**2
-            )
+            cosine = (vectors[np.searchsorted(unsure, rows["span"])] * stored).sum(axis=1) / _SCALE**2
+            opinions.append(_PER_COSINE * cosine)
         if self.cross and len(rows["span"]):
-            found["cross"] = self._judge(text, spans, rows, phrases) / 4
+            opinions.append(_PER_LOGIT * self._judge(text, spans, rows, phrases))
         span, fast = rows["span"], rows.pop("chance")
         # Only differences count, since models differ in their scales.
-        features = {
-            f"{name}_behind": arrays.group_max(span, x, count, -np.inf)[span] - x for name, x in found.items()
-        }
+        opinion = sum(opinions, np.zeros(len(span)))
+        behind = arrays.group_max(span, opinion, count, -np.inf)[span] - opinion
         none = (1 - arrays.group_sum(span, fast, count)[span]).clip(1e-3)
-        return rows, features | {"fast": np.log(fast.clip(1e-3) / none), "retrieved": fast == 0}
+        odds = np.where(fast == 0, _RETRIEVED_ODDS, np.log(fast.clip(1e-3))) - np.log(none)
+        return rows, odds - self.options.neural_weight * behind
 
     def _with_nearest(self, rows: Columns, unsure: Array, query: Array, vectors: Array) -> Columns:
         stored, count = self.knowledge.embeddings["vectors"], len(unsure)

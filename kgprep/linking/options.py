@@ -27,6 +27,7 @@ class LinkOptions(RowStageOptions):
     unsure_below: float = option(
         0.8, "The neural tier takes mentions under this score.", minimum=0, maximum=1
     )
+    neural_weight: float = option(1.0, "Raise this for models tuned on your field.", minimum=0)
 
     def __post_init__(self) -> None:
         if self.mentions not in ("detect", "given") and not self.spacy_model:

@@ -66,7 +66,7 @@ class Ranker:
 
 
 def choose_ranker(task: str, trained: Columns) -> Ranker:
-    """The index's own ranker for "given", "detect" or "neural", or else the shipped one."""
+    """The index's own ranker for "given" or "detect", or else the shipped one."""
     if f"{task}_names" in trained:
         return Ranker(*(trained[f"{task}_{part}"] for part in ("names", "inputs", "outputs")))
     weights = _shipped()[task]

@@ -66,4 +66,7 @@ def test_the_neural_tier_retrieves_and_touches_only_unsure_mentions(tmp_path):
     same, revised = mentions(kb=embedded, cross_encoder=model)
     assert same == sure
     assert (len(unsure["candidates"]), len(revised["candidates"])) == (0, 3)
+    _, unweighted = mentions(kb=embedded, cross_encoder=model, neural_weight=0)
+    scores = [{candidate["score"] for candidate in found["candidates"]} for found in (unweighted, revised)]
+    assert len(scores[0]) == 1 < len(scores[1])
     assert kgprep.link(corpus, kb=embedded, cross_encoder=model, unsure_below=1).counts["links"] == 1
