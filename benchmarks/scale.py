@@ -7,12 +7,12 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
-from xopen import xopen
 
 import kgprep
 from benchmarks.graph import generate
@@ -100,14 +100,15 @@ def formats(data: Path, work: Path) -> None:
 
 
 def save(table: pl.DataFrame, path: Path) -> Path:
-    kind = path.suffixes[0][1:]
-    with xopen(path, "wb", compresslevel=1, threads=0) as file:
-        if kind in ("csv", "tsv"):
-            table.write_csv(file, separator="," if kind == "csv" else "\t")
-        else:
-            {"jsonl": table.write_ndjson, "json": table.write_json, "parquet": table.write_parquet}[kind](
-                file
-            )
+    compression = {"compression": "gzip", "compression_level": 1} if path.suffix == ".gz" else {}
+    writers = {
+        ".csv": table.write_csv,
+        ".tsv": partial(table.write_csv, separator="\t"),
+        ".jsonl": table.write_ndjson,
+        ".json": table.write_json,
+        ".parquet": table.write_parquet,
+    }
+    writers[path.suffixes[0]](path, **compression)
     return path
 
 

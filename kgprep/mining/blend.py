@@ -55,6 +55,8 @@ class Shuffle:
         self._buckets = int(expected_bytes // SHUFFLE_BYTES) + 1
         self._pieces = Spool[pl.DataFrame]()
         self._pieces_of: defaultdict[int, list[int]] = defaultdict(list)
+        self._waiting: list[pl.DataFrame] = []
+        self._waiting_bytes = 0.0
 
     def add(self, rows: pl.DataFrame, uses: npt.NDArray[np.int64]) -> None:
         # A round at a time, so that many repeats never sit in memory together.
@@ -66,10 +68,21 @@ class Shuffle:
                 draw=draws,
                 bucket=(draws >> np.uint64(32)) * np.uint64(self._buckets) >> np.uint64(32),
             )
-            for (bucket,), piece in copies.partition_by("bucket", as_dict=True, include_key=False).items():
-                self._pieces_of[bucket].append(self._pieces.append(piece))
+            self._waiting.append(copies)
+            self._waiting_bytes += copies.estimated_size()
+            # Each deal costs a piece for every bucket, so deals are few and large.
+            if self._waiting_bytes > 2 * SHUFFLE_BYTES:
+                self._deal()
+
+    def _deal(self) -> None:
+        pieces = pl.concat(self._waiting).partition_by("bucket", as_dict=True, include_key=False)
+        for (bucket,), piece in pieces.items():
+            self._pieces_of[bucket].append(self._pieces.append(piece))
+        self._waiting, self._waiting_bytes = [], 0
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
+        if self._waiting:
+            self._deal()
         for _, pieces in sorted(self._pieces_of.items()):
             yield pl.concat(self._pieces[piece] for piece in pieces).sort("draw").drop("draw")
 
