@@ -28,7 +28,7 @@ def fingerprint(*parts: object) -> str:
 def file_fingerprint(path: Path) -> str:
     """A digest of a local file's content, or of what the server says of a remote one."""
     if not isinstance(path, Path):
-        return fingerprint(path.fs.ukey(path.path))
+        return fingerprint(str(path.fs.checksum(path.path)))
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 

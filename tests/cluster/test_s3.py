@@ -61,7 +61,8 @@ def test_a_whole_pipeline_on_s3_equals_the_local_one(s3, demo):
     for name in demo.counts:
         assert tables(remote[name]) == tables(demo[name])
         kgprep.validate(f"s3://data/out/{name}")
-    assert {stage["status"] for stage in kgprep.run("s3://data/demo.yaml").counts.values()} == {"skipped"}
+    again = kgprep.run("s3://data/demo.yaml").counts
+    assert {name: stage["reason"] for name, stage in again.items() if stage["status"] != "skipped"} == {}
     assert not [path for path in s3.find("data/out") if ".kgprep-work" in path]
 
 
