@@ -25,15 +25,17 @@ from kgprep.linking.spans import (
 from kgprep.linking.words import CONTENT, NUMBER, PLACING, TITLE, UPPER, Text
 from kgprep.text.tokens import BREAK, COMMA, HYPHEN, LINE, NEW, OPEN, PERIOD, SPACE, Array
 
-_READING_BONUS = np.zeros(8)
-_READING_BONUS[[COORDINATED, EXTENDED, DEFINED, APPOSED, GUESSED, GLOSSED]] = (
-    -0.1,
-    -0.05,
-    0.3,
-    0.15,
-    -0.1,
-    -0.1,
-)
+_BONUSES = {
+    LITERAL: 0,
+    COORDINATED: -0.1,
+    BRIDGED: 0,
+    EXTENDED: -0.05,
+    DEFINED: 0.3,
+    APPOSED: 0.15,
+    GUESSED: -0.1,
+    GLOSSED: -0.1,
+}
+_READING_BONUS = np.array([_BONUSES[how] for how in range(len(_BONUSES))])
 _READINGS = {
     "coordinated": COORDINATED,
     "bridged": BRIDGED,
